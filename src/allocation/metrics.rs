@@ -1,0 +1,38 @@
+//! What the allocation study reports.
+
+use crate::sim::{Measure, Unit};
+
+pub const RATING: Measure =
+    Measure::new("rating", "Rating", Unit::Number, "The chosen allocation's weighted QoS; 0 if none is feasible.");
+pub const LIFETIME: Measure = Measure::new("lifetime", "Lifetime", Unit::SECONDS, "How long the sensor network runs.");
+pub const COVERAGE: Measure =
+    Measure::new("coverage", "Coverage", Unit::Share, "The share of the readings that should shape the output and do.");
+pub const COVERAGE_FLOOR: Measure =
+    Measure::new("coverage_floor", "Coverage floor", Unit::Share, "The 5th percentile of coverage over windows.");
+pub const THROUGHPUT: Measure =
+    Measure::new("throughput", "Throughput", Unit::PER_SECOND, "The readings that are accounted for at the border.");
+pub const LATENCY: Measure =
+    Measure::new("latency", "Latency", Unit::SECONDS, "The time until a result's data has crossed the border.");
+pub const MESSAGES: Measure = Measure::new("messages", "Messages", Unit::Number, "Transmissions in each epoch.");
+pub const SPACE1_SIZE: Measure =
+    Measure::new("space1_size", "Space 1", Unit::Number, "The allocations that need no reordering.");
+pub const SPACE2_SIZE: Measure =
+    Measure::new("space2_size", "Space 2", Unit::Number, "All allocations, with reordering.");
+pub const EVALUATIONS: Measure =
+    Measure::new("evaluations", "Evaluations", Unit::Number, "The allocations that the search rated.");
+
+pub const MEASURES: &[Measure] =
+    &[RATING, LIFETIME, COVERAGE, COVERAGE_FLOOR, THROUGHPUT, LATENCY, MESSAGES, SPACE1_SIZE, SPACE2_SIZE, EVALUATIONS];
+
+/// The metrics of the sensor network, on which scores are defined.
+pub const SCORED: [Measure; 6] = [LIFETIME, COVERAGE, COVERAGE_FLOOR, THROUGHPUT, LATENCY, MESSAGES];
+
+/// One allocation's value, where it is known, for each of [`SCORED`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Metrics(pub [Option<f64>; SCORED.len()]);
+
+impl Metrics {
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.0[SCORED.iter().position(|measure| measure.name == name)?]
+    }
+}

@@ -1,0 +1,18 @@
+//! Which operators run inside the sensor network: Lindner, Velke and Meyer-Wegener, "Operator Allocation in Borealis
+//! with Integrated Sensor Network Query Processors".
+
+pub mod arrangement;
+mod counting;
+pub mod metrics;
+pub mod rating;
+pub mod scene;
+pub mod search;
+pub mod settings;
+mod solve;
+pub mod spaces;
+
+pub use settings::Settings;
+pub use solve::solve;
+
+/// The operators that run in the sensor network, by their index in the query.
+pub type Allocation = fixedbitset::FixedBitSet;

@@ -1,0 +1,33 @@
+//! Sizes past which a scenario is refused. They may rise, and never fall. `docs/scenario.md` lists them.
+
+/// Nodes in one network.
+pub const NODES: u64 = 100_000;
+/// Linked pairs in one network.
+pub const LINKS: u64 = 5_000_000;
+/// Nodes and links, summed over the different networks of one sweep.
+pub const SWEPT_NETWORK_SIZE: u64 = 20_000_000;
+/// Operators in one query, sources and sinks included.
+pub const OPERATORS: u64 = 1_000;
+/// Points in one sweep.
+pub const POINTS: u64 = 100_000;
+/// The points of a sweep times the bytes of the scenario as JSON, its network and files aside.
+pub const SWEPT_BYTES: u64 = 500_000_000;
+/// Replications of one point.
+pub const REPLICATIONS: u64 = 10_000_000;
+/// Levels of nesting in a document or an expression.
+pub const NESTING: usize = 64;
+/// Tuples in one run.
+pub const TUPLES: f64 = 1e9;
+/// Failures, recoveries or routing updates in one run.
+pub const EVENTS: f64 = 1e9;
+/// Seconds in any span of time: 100 years, which keeps sums of nanoseconds within 64 bits.
+pub const SECONDS: f64 = 100.0 * 365.25 * 86_400.0;
+/// Bytes in a scenario, a named file, or a link once inflated.
+pub const FILE_BYTES: usize = 128 << 20;
+/// Problems reported in one refusal.
+pub const PROBLEMS: usize = 100;
+
+/// The message for something that is past [`FILE_BYTES`].
+pub fn too_many_bytes(subject: &str) -> String {
+    format!("{subject} is over {} MiB, which is the limit", FILE_BYTES >> 20)
+}

@@ -1,0 +1,184 @@
+//! Descriptions of scenario keys. One description drives the checks, the defaults, the page's form and the
+//! reference in `docs/`.
+
+use serde_json::Value;
+
+use super::limits;
+use super::quantity::Dimension;
+
+/// The numbers that a key allows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Range {
+    /// Products of a few numbers in these ranges neither overflow nor vanish.
+    pub const ANY: Self = Self::new(-1e18, 1e18);
+    pub const POSITIVE: Self = Self::new(1e-12, 1e18);
+    pub const NON_NEGATIVE: Self = Self::new(0.0, 1e18);
+    pub const FRACTION: Self = Self::new(0.0, 1.0);
+
+    pub const fn new(least: f64, most: f64) -> Self {
+        Self { least, most }
+    }
+
+    pub fn contains(self, number: f64) -> bool {
+        (self.least..=self.most).contains(&number)
+    }
+}
+
+/// What a value must look like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Flag,
+    /// A whole number from the first to the second.
+    Whole(u64, u64),
+    Number(Range),
+    Quantity(Dimension, Range),
+    /// A number, or a quantity whose dimension depends on another key.
+    Measure,
+    Choice(&'static [&'static str]),
+    Text,
+    /// Text that can stand in a dotted key.
+    Name,
+    /// The name of a file.
+    File,
+    /// A node's id: a whole number or text.
+    Node,
+    List(&'static Kind),
+    Table(&'static [Field]),
+    /// A table whose keys are the user's.
+    Map(&'static Kind),
+    /// The second if the value has its shape (list, table or neither), and otherwise the first.
+    Either(&'static Kind, &'static Kind),
+    /// Checked by whatever reads it.
+    Any,
+}
+
+impl Kind {
+    /// A span of time that is not empty. The clock counts nanoseconds.
+    pub const SPAN: Self = Self::Quantity(Dimension::Time, Range::new(1e-9, limits::SECONDS));
+    /// An instant, or a span of time that may be empty.
+    pub const INSTANT: Self = Self::Quantity(Dimension::Time, Range::new(0.0, limits::SECONDS));
+    pub const LENGTH: Self = Self::Quantity(Dimension::Length, Range::POSITIVE);
+    pub const RATE: Self = Self::Quantity(Dimension::Rate, Range::POSITIVE);
+    pub const SIZE: Self = Self::Quantity(Dimension::Size, Range::POSITIVE);
+    pub const BIT_RATE: Self = Self::Quantity(Dimension::BitRate, Range::POSITIVE);
+    pub const FRACTION: Self = Self::Number(Range::FRACTION);
+
+    /// The side of an `Either` that applies to `value`.
+    pub fn resolve(&'static self, value: Option<&Value>) -> &'static Self {
+        match (self, value) {
+            (Self::Either(_, second), Some(value)) if second.has_shape_of(value) => second.resolve(Some(value)),
+            (Self::Either(first, _), _) => first.resolve(value),
+            _ => self,
+        }
+    }
+
+    fn has_shape_of(&self, value: &Value) -> bool {
+        match self {
+            Self::List(_) => value.is_array(),
+            Self::Table(_) | Self::Map(_) => value.is_object(),
+            Self::Either(first, second) => first.has_shape_of(value) || second.has_shape_of(value),
+            _ => !value.is_array() && !value.is_object(),
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Option<&'static Field> {
+        match self {
+            Self::Table(fields) => fields.iter().find(|field| field.key == key),
+            Self::Either(first, second) => first.field(key).or_else(|| second.field(key)),
+            _ => None,
+        }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self, Self::Whole(..) | Self::Number(_) | Self::Quantity(..) | Self::Measure)
+    }
+}
+
+/// What holds when a key is left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Absent {
+    Refused,
+    Allowed,
+    /// This value, written as in JSON but with text unquoted.
+    Default(&'static str),
+    /// A value that the model works out, described in words.
+    Derived(&'static str),
+}
+
+/// Where the page's form puts a key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shown {
+    Always,
+    /// Behind "More", unless the scenario states it.
+    OnRequest,
+    /// In the text view only.
+    Never,
+}
+
+/// One key of a table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Field {
+    pub key: &'static str,
+    pub label: &'static str,
+    /// The papers' symbol, or nothing.
+    pub symbol: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    pub absent: Absent,
+    pub shown: Shown,
+    /// The key applies only where this other key of the same table has one of these values.
+    pub when: Option<(&'static str, &'static [&'static str])>,
+}
+
+impl Field {
+    pub const fn new(key: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { key, label, symbol: "", help, kind, absent: Absent::Allowed, shown: Shown::Always, when: None }
+    }
+
+    pub const fn symbol(self, symbol: &'static str) -> Self {
+        Self { symbol, ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { absent: Absent::Refused, ..self }
+    }
+
+    pub const fn default(self, value: &'static str) -> Self {
+        Self { absent: Absent::Default(value), ..self }
+    }
+
+    pub const fn derived(self, description: &'static str) -> Self {
+        Self { absent: Absent::Derived(description), ..self }
+    }
+
+    pub const fn on_request(self) -> Self {
+        Self { shown: Shown::OnRequest, ..self }
+    }
+
+    pub const fn text_only(self) -> Self {
+        Self { shown: Shown::Never, ..self }
+    }
+
+    pub const fn when(self, key: &'static str, values: &'static [&'static str]) -> Self {
+        Self { when: Some((key, values)), ..self }
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        let Absent::Default(text) = self.absent else { return None };
+        Some(serde_json::from_str(text).unwrap_or_else(|_| text.into()))
+    }
+
+    /// Whether this key applies in `table`, a value of kind `parent`. `None` if the key that decides is itself wrong.
+    pub fn applies(&self, parent: &Kind, table: Option<&Value>) -> Option<bool> {
+        let Some((key, values)) = self.when else { return Some(true) };
+        let decider = parent.field(key)?;
+        let value = table.and_then(|table| table.get(key).cloned()).or_else(|| decider.default_value())?;
+        let value = value.as_str()?;
+        matches!(decider.kind, Kind::Choice(choices) if choices.contains(&value)).then(|| values.contains(&value))
+    }
+}

@@ -1,0 +1,98 @@
+//! The command line: arguments, files and threads.
+
+mod arguments;
+mod input;
+mod runner;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::base::{Refusal, words};
+use crate::report::{self, Table};
+use crate::scenario::{Outline, Scenario, link};
+use crate::study::Results;
+use arguments::{Arguments, Command};
+
+enum Failure {
+    /// The input's name, and what is wrong with it.
+    Refused(String, Refusal),
+    Other(String),
+}
+
+/// Exit status 0 is success, 2 is a refused scenario or file, and 1 is anything else.
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match perform(arguments.command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Refused(name, refusal)) => {
+            refusal.problems.iter().for_each(|problem| tell(&format!("{name}: {problem}")));
+            ExitCode::from(2)
+        }
+        Err(Failure::Other(message)) => {
+            tell(&format!("headwater: {message}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(command: Command) -> Result<(), Failure> {
+    let input = command.input();
+    let refused = |refusal| Failure::Refused(input.name(), refusal);
+    let document = input.load().map_err(refused)?;
+    let scenario = Scenario::new(&document).map_err(refused)?;
+    let outline = &scenario.outline;
+    match command {
+        Command::Run { json, csv, jobs, .. } => {
+            let results = runner::run(&scenario, jobs).map_err(Failure::Other)?;
+            let format = if csv { report::to_csv } else { to_text };
+            print(&if json { results.to_json() } else { format(outline, &results) })?;
+            report::warnings(outline, &results).iter().for_each(|warning| tell(&format!("warning: {warning}")));
+            Ok(())
+        }
+        Command::Link { base, .. } => {
+            let fragment = link::fragment(&document);
+            if fragment.len() > link::LONGEST {
+                tell(&format!(
+                    "warning: the link has {}, and chat or mail may cut it off",
+                    words::counted(fragment.len(), "character")
+                ));
+            }
+            print(&format!("{}#{fragment}\n", base.split('#').next().unwrap_or_default()))
+        }
+    }
+}
+
+fn to_text(outline: &Outline, results: &Results) -> String {
+    let mut paragraphs: Vec<String> = outline.title.iter().map(|title| words::printable(title) + "\n").collect();
+    if outline.sweep.axes.is_empty() {
+        paragraphs.extend(report::answer(outline, results, 0).map(|answer| words::printable(&answer) + "\n"));
+        paragraphs.push(Table::of_point(outline, &results.points[0]).to_text());
+    } else {
+        paragraphs.push(Table::of_sweep(outline, results, 0..results.points.len()).to_text());
+    }
+    paragraphs.join("\n")
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    let mut output = io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::Other(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Unlike `eprintln!`, this does not panic when nobody listens.
+fn tell(message: &str) {
+    _ = writeln!(io::stderr(), "{}", words::printable(message));
+}

@@ -1,0 +1,130 @@
+//! Nodes that fail and recover: at random (Kurose et al., section III-D) and in listed outages.
+
+use super::{Network, Node};
+use crate::base::schema::{Field, Kind};
+use crate::base::{Entry, limits};
+use crate::choices;
+use crate::sim::{Purpose, Run, Seed, Stream, Time};
+
+choices! {
+    /// The state of the nodes at time 0.
+    Start { Up = "up", Steady = "steady" }
+}
+
+const OUTAGE: Kind = Kind::Table(&[
+    Field::new("node", "Node", Kind::Node, "The node that fails.").required(),
+    Field::new("from", "From", Kind::INSTANT, "When it goes down.").required(),
+    Field::new("to", "To", Kind::INSTANT, "When it is up again.").derived("never"),
+]);
+
+pub const CHURN: Field = Field::new(
+    "churn",
+    "Churn",
+    Kind::Table(&[
+        Field::new(
+            "dynamicity",
+            "Dynamicity",
+            Kind::FRACTION,
+            "The share of time that a node is down, in the long run.",
+        )
+        .symbol("d")
+        .default("0"),
+        Field::new("cycle", "Cycle", Kind::SPAN, "The mean time of one spell up and one spell down.")
+            .symbol("T")
+            .derived("the duration"),
+        Field::new("start", "Start", Start::KIND, "All nodes up, or each as likely to be down as at any later time.")
+            .default("up"),
+        Field::new("endpoints_fail", "Source and sink fail", Kind::Flag, "Whether their nodes fail at random too.")
+            .default("false"),
+        Field::new("outages", "Outages", Kind::List(&OUTAGE), "Failures at stated times, on top of the random ones."),
+    ]),
+    "How nodes fail and recover.",
+);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outage {
+    pub node: Node,
+    pub from: Time,
+    pub to: Time,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Churn {
+    pub dynamicity: f64,
+    /// T, in seconds.
+    pub cycle: f64,
+    pub start: Start,
+    pub endpoints_fail: bool,
+    pub outages: Vec<Outage>,
+}
+
+impl Churn {
+    pub fn read(entry: &Entry, network: &Network, run: Option<&Run>) -> Option<Self> {
+        let outages = entry.get("outages").each(|outage| {
+            let node = network.read_node(&outage.get("node"));
+            let from = Time::from_seconds(outage.get("from").number()?);
+            let to = outage.get("to").optional(Entry::number)?.map_or(Time::NEVER, Time::from_seconds);
+            outage.get("to").require(from < to, || format!("must be later than from, {} s", from.seconds()))?;
+            Some(Outage { node: node?, from, to })
+        });
+        Some(Self {
+            dynamicity: entry.get("dynamicity").number()?,
+            cycle: entry.get("cycle").optional(Entry::number)?.unwrap_or(run?.duration.seconds()),
+            start: Start::read(&entry.get("start"))?,
+            endpoints_fail: entry.get("endpoints_fail").flag()?,
+            outages: outages?,
+        })
+    }
+
+    /// Refuses a cycle so short that a run up to `end` would have too many failures and recoveries.
+    pub fn limit_events(&self, entry: &Entry, network: &Network, run: &Run, end: Time) -> Option<()> {
+        let changes =
+            if self.is_random() { 2.0 * network.node_count() as f64 * end.seconds() / self.cycle } else { 0.0 };
+        run.limit(&entry.get("cycle"), changes, limits::EVENTS, "failures and recoveries")
+    }
+
+    /// With d = 0 no node fails, and with d = 1 none is ever up.
+    pub fn is_random(&self) -> bool {
+        0.0 < self.dynamicity && self.dynamicity < 1.0
+    }
+
+    /// The paper's mean time before failure, T(1 − d), in seconds.
+    pub fn mean_up(&self) -> f64 {
+        self.cycle * (1.0 - self.dynamicity)
+    }
+
+    /// The paper's mean time before recovery, T·d, in seconds.
+    pub fn mean_down(&self) -> f64 {
+        self.cycle * self.dynamicity
+    }
+
+    /// The time constant with which the start is forgotten, or `None` if the chance of being up never changes.
+    pub fn relaxation(&self) -> Option<f64> {
+        (self.is_random() && self.start == Start::Up).then(|| self.mean_down() * (1.0 - self.dynamicity))
+    }
+
+    /// The chance that a node is up at time `seconds`, outages aside.
+    pub fn chance_up(&self, seconds: f64) -> f64 {
+        let remembered = self.relaxation().map_or(0.0, |relaxation| libm::exp(-seconds / relaxation));
+        1.0 - self.dynamicity * (1.0 - remembered)
+    }
+}
+
+/// One node's random alternation between up and down.
+#[derive(Clone, Debug)]
+pub struct Spells {
+    stream: Stream,
+    pub is_up: bool,
+}
+
+impl Spells {
+    pub fn new(churn: &Churn, seed: Seed, id: &str) -> Self {
+        let mut stream = seed.named_stream(Purpose::Churn, id);
+        Self { is_up: stream.chance(churn.chance_up(0.0)), stream }
+    }
+
+    /// How long the spell that has just begun lasts.
+    pub fn draw(&mut self, churn: &Churn) -> Time {
+        Time::from_seconds(self.stream.exponential(if self.is_up { churn.mean_up() } else { churn.mean_down() }))
+    }
+}

@@ -1,0 +1,66 @@
+//! Nodes and links as they are gathered from a scenario and its files.
+
+use std::collections::BTreeMap;
+
+use super::{Node, Position};
+use crate::base::{limits, words};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    pub(super) ids: Vec<String>,
+    pub(super) positions: Vec<Option<Position>>,
+    pub(super) arcs: Vec<(Node, Node)>,
+    by_id: BTreeMap<String, Node>,
+}
+
+impl Listing {
+    /// Declares a node. It may be declared again, but not at another position.
+    pub fn add_node(&mut self, id: &str, position: Option<Position>) -> Result<Node, String> {
+        if let Some(&node) = self.by_id.get(id) {
+            let known = &mut self.positions[node as usize];
+            return match (*known, position) {
+                (Some([x, y]), Some(new)) if [x, y] != new => {
+                    Err(format!("node {id} is already at x = {x} m, y = {y} m"))
+                }
+                _ => {
+                    *known = known.or(position);
+                    Ok(node)
+                }
+            };
+        }
+        if self.ids.len() as u64 >= limits::NODES {
+            return Err(format!(
+                "the network has more than {} nodes, which is the limit",
+                words::grouped(limits::NODES)
+            ));
+        }
+        let node = self.ids.len() as Node;
+        self.by_id.insert(id.to_owned(), node);
+        self.ids.push(id.to_owned());
+        self.positions.push(position);
+        Ok(node)
+    }
+
+    /// Declares a link, and its nodes with it.
+    pub fn add_link(&mut self, from: &str, to: &str, one_way: bool) -> Result<(), String> {
+        if from == to {
+            return Err(format!("links node {from} to itself; a link needs two nodes"));
+        }
+        let (from, to) = (self.add_node(from, None)?, self.add_node(to, None)?);
+        self.connect(from, to, one_way)
+    }
+
+    pub(super) fn connect(&mut self, from: Node, to: Node, one_way: bool) -> Result<(), String> {
+        if self.arcs.len() as u64 >= 2 * limits::LINKS {
+            return Err(format!(
+                "the network has more than {} links, which is the limit",
+                words::grouped(limits::LINKS)
+            ));
+        }
+        self.arcs.push((from, to));
+        if !one_way {
+            self.arcs.push((to, from));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds the pairs of nodes that are within radio range of each other.
+
+use std::collections::BTreeMap;
+
+use super::{Node, Position};
+
+/// Calls `link` once for each pair no further apart than `range`, and stops at its first error.
+pub fn pairs_within<E>(
+    positions: &[Option<Position>],
+    range: f64,
+    mut link: impl FnMut(Node, Node) -> Result<(), E>,
+) -> Result<(), E> {
+    // Without the allowance, rounding would drop some links of a grid whose spacing is the range.
+    let reach = range * (1.0 + 1e-9);
+    // The cells stay floats, which cannot overflow; neighbours that round to the same cell are visited once.
+    let cell = |coordinate: f64, step: f64| ((coordinate / reach).floor() + step + 0.0).to_bits();
+    let around = |coordinate: f64| {
+        let mut cells = vec![cell(coordinate, -1.0), cell(coordinate, 0.0), cell(coordinate, 1.0)];
+        cells.dedup();
+        cells
+    };
+    let mut cells: BTreeMap<(u64, u64), Vec<(Node, Position)>> = BTreeMap::new();
+    for (node, position) in (0..).zip(positions) {
+        let Some([x, y]) = *position else { continue };
+        let rows = around(y);
+        for key in around(x).into_iter().flat_map(|column| rows.iter().map(move |&row| (column, row))) {
+            for &(other, [other_x, other_y]) in cells.get(&key).into_iter().flatten() {
+                let (east, south) = (x - other_x, y - other_y);
+                if east * east + south * south <= reach * reach {
+                    link(other, node)?;
+                }
+            }
+        }
+        cells.entry((cell(x, 0.0), cell(y, 0.0))).or_default().push((node, [x, y]));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::{Purpose, Seed};
+
+    fn count(positions: &[Option<Position>], range: f64) -> usize {
+        let mut pairs = 0;
+        let tally = |_, _| {
+            pairs += 1;
+            Ok::<(), ()>(())
+        };
+        pairs_within(positions, range, tally).unwrap();
+        pairs
+    }
+
+    #[test]
+    fn finds_what_comparing_every_pair_finds() {
+        let mut stream = Seed::new(3, 0).stream(Purpose::Positions, 0);
+        let points: Vec<Position> = (0..300).map(|_| [stream.uniform() - 0.5, stream.uniform() - 0.5]).collect();
+        let close = |a: &Position, b: &Position| libm::hypot(a[0] - b[0], a[1] - b[1]) <= 0.1;
+        let expected: usize =
+            (0..300).map(|i| points[..i].iter().filter(|other| close(other, &points[i])).count()).sum();
+        assert_eq!(count(&points.into_iter().map(Some).collect::<Vec<_>>(), 0.1), expected);
+    }
+
+    #[test]
+    fn a_spacing_that_floats_cannot_hold_still_links_every_neighbour() {
+        let line: Vec<_> = (0..1000).map(|index| Some([f64::from(index) * 0.1, 0.0])).collect();
+        assert_eq!(count(&line, 0.1), 999);
+    }
+}

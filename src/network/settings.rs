@@ -1,0 +1,128 @@
+//! The `[network]` table.
+
+use super::range::pairs_within;
+use super::{Listing, Network};
+use crate::base::quantity::Dimension;
+use crate::base::schema::{Field, Kind, Range};
+use crate::base::{Entry, limits, words};
+use crate::sim::{Purpose, Seed};
+
+const NODE_COUNT: Kind = Kind::Whole(1, limits::NODES);
+const COORDINATE: Kind = Kind::Quantity(Dimension::Length, Range::ANY);
+
+const GRID: Kind = Kind::Table(&[
+    Field::new("rows", "Rows", NODE_COUNT, "Ids count from 0, row by row.").required(),
+    Field::new("columns", "Columns", NODE_COUNT, "Nodes in each row.").required(),
+    Field::new("spacing", "Spacing", Kind::LENGTH, "The distance between neighbours.").required(),
+]);
+
+const RANDOM: Kind = Kind::Table(&[
+    Field::new("nodes", "Nodes", NODE_COUNT, "Ids count from 0.").required(),
+    Field::new("width", "Width", Kind::LENGTH, "The area's extent along x.").required(),
+    Field::new("height", "Height", Kind::LENGTH, "The area's extent along y.").required(),
+]);
+
+const NODE: Kind = Kind::Table(&[
+    Field::new("id", "Id", Kind::Node, "7 and \"7\" are the same node.").required(),
+    Field::new("x", "x", COORDINATE, "Give both x and y, or neither."),
+    Field::new("y", "y", COORDINATE, "Give both x and y, or neither."),
+]);
+
+const LINK: Kind = Kind::Table(&[
+    Field::new("from", "From", Kind::Node, "A link also declares its nodes.").required(),
+    Field::new("to", "To", Kind::Node, "The other end.").required(),
+    Field::new("one_way", "One way", Kind::Flag, "Whether only the first node can send.").default("false"),
+]);
+
+pub const NETWORK: Field = Field::new(
+    "network",
+    "Network",
+    Kind::Table(&[
+        Field::new("grid", "Grid", GRID, "Nodes in rows and columns.").on_request(),
+        Field::new("random", "Random positions", RANDOM, "Uniform positions, drawn once from the seed.").on_request(),
+        Field::new("range", "Radio range", Kind::LENGTH, "Nodes no further apart than this are linked.")
+            .derived("a grid's spacing"),
+        Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others.").on_request(),
+        Field::new("links", "Listed links", Kind::List(&LINK), "They add to those within range.").on_request(),
+        Field::new(
+            "file",
+            "File",
+            Kind::Either(&Kind::File, &Kind::List(&Kind::File)),
+            "A list of positions or of links, or several files to combine.",
+        )
+        .text_only(),
+        Field::new("columns", "Columns", Kind::List(&Kind::Text), "The fields of a file that has no header.")
+            .text_only(),
+    ]),
+    "The nodes, and which of them can hear each other.",
+)
+.required();
+
+/// Reads the table at `entry`. `imported` holds what its files gave, and is `None` if they could not be read.
+pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Option<Network> {
+    entry.written()?.as_object()?;
+    let layouts: Vec<&str> = ["grid", "random", "file"].into_iter().filter(|key| entry.get(key).is_stated()).collect();
+    if let [first, second, ..] = layouts[..] {
+        return entry.get(second).refuse(format!("cannot be combined with network.{first}; keep one of them"));
+    }
+    let (grid, random) = (entry.get("grid"), entry.get("random"));
+    let mut listing = imported?;
+    let steps = [
+        grid.optional(|grid| add_grid(grid, &mut listing)).is_some(),
+        random.optional(|random| add_random(random, &mut listing, seed?)).is_some(),
+        entry.get("nodes").each(|node| add_node(node, &mut listing)).is_some(),
+        entry.get("links").each(|link| add_link(link, &mut listing)).is_some(),
+    ];
+    if steps.contains(&false) {
+        return None;
+    }
+    entry.require(!listing.ids.is_empty(), || "has no nodes; give it grid, random, nodes, links or file".to_owned())?;
+    link_by_range(entry, &mut listing)?;
+    Some(Network::new(listing.ids, listing.positions, listing.arcs))
+}
+
+fn add_grid(grid: &Entry, listing: &mut Listing) -> Option<()> {
+    let (rows, columns) = (grid.get("rows").whole()?, grid.get("columns").whole()?);
+    grid.require(rows * columns <= limits::NODES, || {
+        format!("has {} nodes, and the limit is {}", words::grouped(rows * columns), words::grouped(limits::NODES))
+    })?;
+    let spacing = grid.get("spacing").number()?;
+    (0..rows * columns).try_for_each(|id| {
+        let position = [(id % columns) as f64 * spacing, (id / columns) as f64 * spacing];
+        listing.add_node(&id.to_string(), Some(position)).ok().map(drop)
+    })
+}
+
+fn add_random(random: &Entry, listing: &mut Listing, seed: u64) -> Option<()> {
+    let (width, height) = (random.get("width").number()?, random.get("height").number()?);
+    (0..random.get("nodes").whole()?).try_for_each(|id| {
+        let mut stream = Seed::new(seed, 0).stream(Purpose::Positions, id);
+        listing.add_node(&id.to_string(), Some([stream.uniform() * width, stream.uniform() * height])).ok().map(drop)
+    })
+}
+
+fn add_node(node: &Entry, listing: &mut Listing) -> Option<()> {
+    let position = match (node.get("x").optional(Entry::number)?, node.get("y").optional(Entry::number)?) {
+        (Some(x), Some(y)) => Some([x, y]),
+        (None, None) => None,
+        _ => return node.refuse("needs both x and y, or neither"),
+    };
+    listing.add_node(&node.get("id").text()?, position).map_or_else(|cause| node.refuse(cause), |_| Some(()))
+}
+
+fn add_link(link: &Entry, listing: &mut Listing) -> Option<()> {
+    let added = listing.add_link(&link.get("from").text()?, &link.get("to").text()?, link.get("one_way").flag()?);
+    added.map_or_else(|cause| link.refuse(cause), Some)
+}
+
+fn link_by_range(network: &Entry, listing: &mut Listing) -> Option<()> {
+    let entry = network.get("range");
+    let Some(range) = entry.optional(Entry::number)?.or(network.get("grid").get("spacing").number()) else {
+        return entry.require(!listing.arcs.is_empty() || listing.ids.len() == 1, || {
+            "is missing, and no links are listed; give a length such as \"100 m\"".to_owned()
+        });
+    };
+    let positions = listing.positions.clone();
+    entry.require(positions.iter().any(Option::is_some), || "has no effect, as no node has a position".to_owned())?;
+    pairs_within(&positions, range, |a, b| listing.connect(a, b, false)).map_or_else(|cause| entry.refuse(cause), Some)
+}

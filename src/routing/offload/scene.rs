@@ -1,0 +1,117 @@
+//! What the page needs to draw an offload point and to replay it.
+
+use serde::{Deserialize, Serialize};
+
+use super::simulation::{Happening, OffloadSimulation};
+use super::{Policy, Settings, Station};
+use crate::sim::{Observer, Run, Simulation, Time};
+
+const CURVE_POINTS: u32 = 200;
+const FRAMES: u32 = 240;
+/// A window follows about this many tuples.
+const FOLLOWED: f64 = 400.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub policy: Policy,
+    /// The count and the summed rate of each `[[sensor]]`.
+    pub sensors: Vec<(u32, f64)>,
+    pub channels: [u32; 4],
+    /// The tuples of mean size that each station can serve in a second; `None` for a downlink that nothing crosses.
+    pub capacities: [Option<f64>; 4],
+    /// Stable shares that all sensors could send to the cluster, each with its mean delay.
+    pub curve: Vec<(f64, f64)>,
+    /// The best fixed split's share and delay.
+    pub optimum: Option<(f64, f64)>,
+    pub duration: f64,
+}
+
+impl Scene {
+    pub fn new(settings: &Settings, run: &Run) -> Self {
+        let system = &settings.system;
+        let rate = system.total_rate();
+        let (to_cloud, to_cluster) = (system.even_traffic(0.0), system.even_traffic(1.0));
+        let ([uplink, ..], [_, manet, downlink, cluster]) =
+            (system.utilisations(to_cloud), system.utilisations(to_cluster));
+        let (least, most) = ((1.0 - 1.0 / uplink).max(0.0), (1.0 / system.bottlenecks(to_cluster).1).min(1.0));
+        let plotted =
+            |traffic: super::system::Traffic| Some((traffic.cluster.tuples / rate, system.backlog(traffic)? / rate));
+        let shares =
+            (0..=CURVE_POINTS).map(|index| least + (most - least) * f64::from(index) / f64::from(CURVE_POINTS));
+        Self {
+            policy: settings.policy,
+            sensors: system.sensors.iter().map(|sensor| (sensor.count, sensor.rate)).collect(),
+            channels: system.channels,
+            capacities: [uplink, manet, downlink, cluster]
+                .map(|utilisation| (utilisation > 0.0).then(|| rate / utilisation)),
+            curve: shares.filter_map(|share| plotted(system.even_traffic(share))).collect(),
+            optimum: super::optimum::Circle::new(system).optimum().and_then(|shares| plotted(system.traffic(&shares))),
+            duration: run.duration.seconds(),
+        }
+    }
+
+    pub fn total_rate(&self) -> f64 {
+        self.sensors.iter().map(|sensor| sensor.1).sum()
+    }
+}
+
+/// A stretch of one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    /// At even steps of time.
+    pub frames: Vec<Frame>,
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub time: f64,
+    pub lengths: [u64; 4],
+    pub busy: [u32; 4],
+    pub split: Option<f64>,
+}
+
+/// A tuple leaving a sensor or a station.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Transfer {
+    Emitted { time: f64, sensor: u32, to: Station },
+    Served { time: f64, at: Station },
+}
+
+impl Window {
+    /// Runs `simulation`, which stands at `from`, on to `to`.
+    pub fn record(mut simulation: OffloadSimulation, settings: &Settings, from: Time, to: Time) -> Self {
+        let seconds = (to - from).seconds();
+        let every = (settings.system.total_rate() * seconds / FOLLOWED).ceil().max(1.0) as u64;
+        let mut follower = Follower { every, transfers: Vec::new() };
+        let frames = (0..=FRAMES).map(|index| {
+            let time = from + Time::from_seconds(seconds * f64::from(index) / f64::from(FRAMES));
+            simulation.advance_to(time, &mut follower);
+            Frame {
+                time: time.seconds(),
+                lengths: simulation.lengths(),
+                busy: simulation.busy(),
+                split: simulation.split(),
+            }
+        });
+        Self { frames: frames.collect(), transfers: follower.transfers }
+    }
+}
+
+struct Follower {
+    every: u64,
+    transfers: Vec<Transfer>,
+}
+
+impl Observer<Happening> for Follower {
+    fn observe(&mut self, time: Time, happening: Happening) {
+        let time = time.seconds();
+        let (tuple, transfer) = match happening {
+            Happening::Emitted { tuple, sensor, to } => (tuple, Transfer::Emitted { time, sensor, to }),
+            Happening::Served { tuple, at } => (tuple, Transfer::Served { time, at }),
+        };
+        if tuple.is_multiple_of(self.every) {
+            self.transfers.push(transfer);
+        }
+    }
+}

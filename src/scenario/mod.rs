@@ -1,0 +1,46 @@
+//! A scenario: a document that has been checked, with the settings of each point of its sweep.
+
+mod chart;
+mod document;
+pub mod examples;
+pub mod files;
+pub mod keys;
+pub mod link;
+mod outline;
+mod points;
+pub mod sweep;
+
+use std::sync::Arc;
+
+pub use chart::ChartChoice;
+pub use document::Document;
+pub use keys::StudyKind;
+pub use outline::Outline;
+
+use crate::sim::Run;
+use crate::{allocation, mesh, routing::offload};
+
+/// The version of the scenario format, of the results and of the link.
+pub const FORMAT_VERSION: u64 = 1;
+/// The version of the engine, which results and links record.
+pub const ENGINE: &str = env!("CARGO_PKG_VERSION");
+
+/// A scenario that has passed every check, so that running it cannot fail.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) outline: Outline,
+    pub(crate) points: Vec<Point>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Point {
+    pub run: Run,
+    pub model: Model,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Model {
+    Allocation(Arc<allocation::Settings>),
+    Offload(Arc<offload::Settings>),
+    Mesh(Arc<mesh::Settings>),
+}

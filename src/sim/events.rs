@@ -1,0 +1,83 @@
+//! The queue of future events.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use super::Time;
+
+/// Gives events back by time, and those of equal time in the order in which they were scheduled.
+#[derive(Clone, Debug)]
+pub struct EventQueue<Event> {
+    heap: BinaryHeap<Scheduled<Event>>,
+    scheduled: u64,
+}
+
+impl<Event> Default for EventQueue<Event> {
+    fn default() -> Self {
+        Self { heap: BinaryHeap::new(), scheduled: 0 }
+    }
+}
+
+impl<Event> EventQueue<Event> {
+    pub fn schedule(&mut self, time: Time, event: Event) {
+        self.heap.push(Scheduled { time, order: self.scheduled, event });
+        self.scheduled += 1;
+    }
+
+    /// The next event, if it is due by `time`.
+    pub fn pop_until(&mut self, time: Time) -> Option<(Time, Event)> {
+        if self.heap.peek()?.time > time {
+            return None;
+        }
+        self.heap.pop().map(|next| (next.time, next.event))
+    }
+
+    /// The events that have yet to happen, in no particular order.
+    pub fn pending(&self) -> impl Iterator<Item = &Event> {
+        self.heap.iter().map(|scheduled| &scheduled.event)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Scheduled<Event> {
+    time: Time,
+    order: u64,
+    event: Event,
+}
+
+impl<Event> Ord for Scheduled<Event> {
+    /// Reversed, because the heap gives its greatest first.
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.time, other.order).cmp(&(self.time, self.order))
+    }
+}
+
+impl<Event> PartialOrd for Scheduled<Event> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<Event> PartialEq for Scheduled<Event> {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order
+    }
+}
+
+impl<Event> Eq for Scheduled<Event> {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_times_keep_their_order_and_later_events_wait() {
+        let mut queue = EventQueue::default();
+        for (time, name) in [(5, 'a'), (3, 'b'), (5, 'c'), (9, 'd'), (5, 'e')] {
+            queue.schedule(Time(time), name);
+        }
+        let due: String = std::iter::from_fn(|| queue.pop_until(Time(5))).map(|(_, name)| name).collect();
+        assert_eq!(due, "bace");
+        assert_eq!(queue.pending().collect::<String>(), "d");
+    }
+}

@@ -1,0 +1,147 @@
+//! Sums outputs into results, whatever the order in which they come.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Output, PointResult, Results};
+use crate::scenario::sweep::Sweep;
+use crate::scenario::{ENGINE, FORMAT_VERSION, Outline};
+use crate::sim::{Analytic, Measure, Record, Solution, Summary, Unit};
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    results: Results,
+    measures: &'static [Measure],
+    sweep: Sweep,
+    sums: Vec<Sums>,
+    /// Records that came before their turn, by point and replication.
+    early: BTreeMap<(u32, u32), Record>,
+    unsolved: usize,
+    runs: u64,
+    wanted_runs: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Sums {
+    is_solved: bool,
+    next_replication: u32,
+    /// One for each measure, once there is a record.
+    summaries: Vec<Summary>,
+}
+
+impl Tally {
+    pub fn new(outline: &Outline) -> Self {
+        let count = outline.replications.len();
+        let points =
+            (0..count).map(|point| PointResult { at: outline.sweep.at(point), ..PointResult::default() }).collect();
+        Self {
+            results: Results { version: FORMAT_VERSION, engine: ENGINE, study: outline.study.word(), points },
+            measures: outline.study.measures(),
+            sweep: outline.sweep.clone(),
+            sums: vec![Sums::default(); count],
+            early: BTreeMap::new(),
+            unsolved: count,
+            runs: 0,
+            wanted_runs: outline.runs(),
+        }
+    }
+
+    /// Takes the outputs of some tasks. Each task's output must come once.
+    pub fn add(&mut self, outputs: impl IntoIterator<Item = Output>) {
+        let mut changed = BTreeSet::new();
+        for output in outputs {
+            match output {
+                Output::Solved(point, solution) => self.add_solution(point as usize, *solution),
+                Output::Replicated(point, replication, record) => {
+                    self.add_record(point, replication, record);
+                    changed.insert(point as usize);
+                }
+            }
+        }
+        changed.into_iter().for_each(|point| self.publish(point));
+        if self.is_finished() {
+            self.warn_of_idle_axes();
+        }
+    }
+
+    /// The results so far.
+    pub fn results(&self) -> &Results {
+        &self.results
+    }
+
+    pub fn into_results(self) -> Results {
+        self.results
+    }
+
+    pub fn is_solved(&self, point: usize) -> bool {
+        self.sums[point].is_solved
+    }
+
+    /// The replications that have been summed, and all that are wanted.
+    pub fn runs(&self) -> (u64, u64) {
+        (self.runs, self.wanted_runs)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.unsolved == 0 && self.runs == self.wanted_runs
+    }
+
+    fn add_solution(&mut self, point: usize, solution: Solution) {
+        let result = &mut self.results.points[point];
+        (result.status, result.warnings, result.detail) = (solution.status, solution.warnings, solution.detail);
+        for measure in self.measures {
+            match solution.values.iter().find(|(name, _)| name == measure.name) {
+                Some(&(_, Analytic::Exact(value))) if value.is_finite() => {
+                    result.metrics.entry(measure.name).or_default().exact = Some(value)
+                }
+                Some(&(_, Analytic::Approx(value))) if value.is_finite() => {
+                    result.metrics.entry(measure.name).or_default().approx = Some(value)
+                }
+                _ => {}
+            }
+        }
+        self.sums[point].is_solved = true;
+        self.unsolved -= 1;
+    }
+
+    fn add_record(&mut self, point: u32, replication: u32, record: Record) {
+        self.early.insert((point, replication), record);
+        let sums = &mut self.sums[point as usize];
+        sums.summaries.resize(self.measures.len(), Summary::default());
+        while let Some(Record(values)) = self.early.remove(&(point, sums.next_replication)) {
+            for (summary, value) in sums.summaries.iter_mut().zip(values) {
+                value.into_iter().for_each(|value| summary.add(value));
+            }
+            sums.next_replication += 1;
+            self.runs += 1;
+        }
+    }
+
+    fn publish(&mut self, point: usize) {
+        for (measure, summary) in
+            self.measures.iter().zip(&self.sums[point].summaries).filter(|(_, summary)| summary.count() > 0)
+        {
+            let metric = self.results.points[point].metrics.entry(measure.name).or_default();
+            // The true mean lies within the metric's range, so cutting the interval to it loses no coverage.
+            let most = if measure.unit == Unit::Share { 1.0 } else { f64::INFINITY };
+            (metric.low, metric.high) =
+                summary.interval().map(|(low, high)| (low.clamp(0.0, most), high.clamp(0.0, most))).unzip();
+            (metric.mean, metric.n) = (summary.mean(), Some(summary.count()));
+        }
+    }
+
+    /// All points meet the same random numbers, so a key that the model ignores gives identical results.
+    fn warn_of_idle_axes(&mut self) {
+        for (index, axis) in self.sweep.axes.iter().enumerate().filter(|(_, axis)| axis.len() > 1) {
+            let points = &mut self.results.points;
+            let is_like_first = |point: usize| {
+                let (this, first) = (&points[point], &points[self.sweep.moved(point, index, 0)]);
+                this.metrics == first.metrics && this.detail.get("chosen") == first.detail.get("chosen")
+            };
+            if (0..points.len()).all(is_like_first) {
+                let warning =
+                    format!("Sweeping {} changes no metric: this scenario cannot tell its values apart.", axis.written);
+                points.iter_mut().for_each(|point| point.warnings.push(warning.clone()));
+            }
+        }
+    }
+}
