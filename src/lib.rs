@@ -60,7 +60,11 @@ pub mod study;
 pub mod report;
 
 #[doc(hidden)]
-pub mod draw {}
+pub mod draw;
+
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub mod web;
 
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]

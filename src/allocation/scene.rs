@@ -8,6 +8,7 @@ use super::rating::{Goal, Rating};
 use super::search::{Method, Via};
 use super::spaces::Category;
 use super::{Allocation, Settings, solve};
+use crate::base::words;
 use crate::query::OperatorKind;
 
 /// Past this many allocations, the lattice shows the part around the search's path.
@@ -112,6 +113,22 @@ impl Scene {
             last: index_of[best],
             vertices,
         }
+    }
+
+    /// Such as `(F, M)`.
+    pub fn label(&self, vertex: usize) -> String {
+        format!("({})", self.names(vertex).join(", "))
+    }
+
+    /// Such as `(F, M): rating 0.4`.
+    pub fn describe(&self, vertex: usize) -> String {
+        let rating = match &self.vertices[vertex].rating {
+            Some(rating) if rating.feasible => format!(": rating {}", words::rounded(rating.value, 3)),
+            Some(_) => ": infeasible".to_owned(),
+            None if self.goals.is_empty() => String::new(),
+            None => ": not measured".to_owned(),
+        };
+        self.label(vertex) + &rating
     }
 
     /// The names of a vertex's operators.

@@ -29,6 +29,7 @@ pub const OPERATORS: Field = Field::new(
     ])),
     "Boxes and arrows, from the sources to the sinks.",
 )
+.starter(r#"{"name": "", "kind": "filter"}"#)
 .required();
 
 pub const ALLOCATION: Field = Field::new(
@@ -46,7 +47,8 @@ pub const ALLOCATION: Field = Field::new(
         )
         .symbol("SO")
         .derived("filter, map, aggregate"),
-        Field::new("commute", "Commuting pairs", Kind::List(&NAMES), "Two operators that may change places."),
+        Field::new("commute", "Commuting pairs", Kind::List(&NAMES), "Two operators that may change places.")
+            .starter(r#"[]"#),
         Field::new("stop_at", "Good enough", Kind::FRACTION, "The greedy search stops at this rating.").on_request(),
         Field::new(
             "max_evaluations",
@@ -64,7 +66,8 @@ pub const SCORES: Field = Field::new(
     "Scores",
     Kind::List(&SCORE),
     "What makes an allocation good. Without any, nothing is searched.",
-);
+)
+.starter(r#"{"of": "lifetime", "worst": "30 d", "best": "365 d"}"#);
 
 const fn measured(measure: Measure) -> Field {
     let kind = match measure.unit {
@@ -88,7 +91,8 @@ pub const MEASURED: Field = Field::new(
         measured(metrics::MESSAGES),
     ])),
     "The metrics of each allocation, as a wrapper reports them.",
-);
+)
+.starter(r#"{"allocation": []}"#);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {

@@ -3,8 +3,8 @@
 
 use serde_json::Value;
 
-use super::limits;
 use super::quantity::Dimension;
+use super::{Path, limits};
 
 /// The numbers that a key allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,6 +94,23 @@ impl Kind {
         }
     }
 
+    /// Each text of the `wanted` kind within `value`, which is of this kind and stands at `path`.
+    pub fn texts_of(&'static self, wanted: &Self, value: &Value, path: &Path) -> Vec<(Path, String)> {
+        match (self.resolve(Some(value)), value) {
+            (kind, Value::String(text)) if kind == wanted => vec![(path.clone(), text.clone())],
+            (Self::List(item), Value::Array(items)) => items
+                .iter()
+                .enumerate()
+                .flat_map(|(index, value)| item.texts_of(wanted, value, &path.join(index)))
+                .collect(),
+            (Self::Table(fields), Value::Object(table)) => {
+                let stated = fields.iter().filter_map(|field| Some((field, table.get(field.key)?)));
+                stated.flat_map(|(field, value)| field.kind.texts_of(wanted, value, &path.join(field.key))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_numeric(&self) -> bool {
         matches!(self, Self::Whole(..) | Self::Number(_) | Self::Quantity(..) | Self::Measure)
     }
@@ -131,13 +148,25 @@ pub struct Field {
     pub kind: Kind,
     pub absent: Absent,
     pub shown: Shown,
+    /// What the form puts in for a new table, or for a new entry of a list, as JSON.
+    pub starter: &'static str,
     /// The key applies only where this other key of the same table has one of these values.
     pub when: Option<(&'static str, &'static [&'static str])>,
 }
 
 impl Field {
     pub const fn new(key: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { key, label, symbol: "", help, kind, absent: Absent::Allowed, shown: Shown::Always, when: None }
+        Self {
+            key,
+            label,
+            symbol: "",
+            help,
+            kind,
+            absent: Absent::Allowed,
+            shown: Shown::Always,
+            starter: "{}",
+            when: None,
+        }
     }
 
     pub const fn symbol(self, symbol: &'static str) -> Self {
@@ -154,6 +183,10 @@ impl Field {
 
     pub const fn derived(self, description: &'static str) -> Self {
         Self { absent: Absent::Derived(description), ..self }
+    }
+
+    pub const fn starter(self, starter: &'static str) -> Self {
+        Self { starter, ..self }
     }
 
     pub const fn on_request(self) -> Self {

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::base::{Problem, Refusal, limits};
-use crate::scenario::{Document, link};
+use crate::scenario::{Document, Scenario, link};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -29,22 +29,34 @@ impl Input {
         self.link().map_or_else(|| self.source.to_string_lossy().into_owned(), |_| "headwater".to_owned())
     }
 
-    /// The document with its assignments made and its files embedded. A link never reads the disk.
-    pub fn load(&self) -> Result<Document, Refusal> {
+    /// The document, with its assignments made and its files embedded, and its scenario. A link never reads the disk.
+    pub fn load(&self) -> Result<(Document, Scenario), Refusal> {
         let path = Path::new(&self.source);
         let mut document = match self.link() {
             Some(text) => link::open(text)?,
             None => Document::from_bytes(&read(path).map_err(Problem::new)?)?,
         };
         let refusals = self.assignments.iter().filter_map(|assignment| document.assign(assignment).err());
-        let problems: Vec<Problem> = refusals.flat_map(|refusal| refusal.problems).collect();
+        let mut problems: Vec<Problem> = refusals.flat_map(|refusal| refusal.problems).collect();
+        problems.dedup();
         if !problems.is_empty() {
             return Err(Refusal { problems });
         }
         if self.link().is_none() {
-            document.embed_files(|name| read(&path.with_file_name("").join(name)).map(Some))?;
+            problems = document.embed_missing(|name| read(&path.with_file_name("").join(name)));
         }
-        Ok(document)
+        match Scenario::new(&document) {
+            Ok(scenario) if problems.is_empty() => Ok((document, scenario)),
+            checked => {
+                // The check would say again, less helpfully, that an unreadable file is missing.
+                let is_new = |found: &Problem| problems.iter().all(|known| known.value != found.value);
+                let others: Vec<Problem> =
+                    checked.err().into_iter().flat_map(|refusal| refusal.problems).filter(is_new).collect();
+                problems.extend(others);
+                problems.sort_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+                Err(Refusal { problems })
+            }
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use clap::Parser;
 
 use crate::base::{Refusal, words};
 use crate::report::{self, Table};
-use crate::scenario::{Outline, Scenario, link};
+use crate::scenario::{Outline, link};
 use crate::study::Results;
 use arguments::{Arguments, Command};
 
@@ -45,9 +45,7 @@ pub fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<(), Failure> {
     let input = command.input();
-    let refused = |refusal| Failure::Refused(input.name(), refusal);
-    let document = input.load().map_err(refused)?;
-    let scenario = Scenario::new(&document).map_err(refused)?;
+    let (document, scenario) = input.load().map_err(|refusal| Failure::Refused(input.name(), refusal))?;
     let outline = &scenario.outline;
     match command {
         Command::Run { json, csv, jobs, .. } => {

@@ -28,6 +28,7 @@ pub const OPERATORS: Field = Field::new(
     Kind::List(&Kind::Table(&[NAME, KIND, NODES, RATE, PERIOD, SIZE, ARRIVALS.on_request(), INPUTS.on_request()])),
     "A chain of operators, from the source to the sink.",
 )
+.starter(r#"{"name": ""}"#)
 .required();
 
 pub const PLACEMENT: Field = Field::new(

@@ -36,7 +36,8 @@ pub const CHURN: Field = Field::new(
             .default("up"),
         Field::new("endpoints_fail", "Source and sink fail", Kind::Flag, "Whether their nodes fail at random too.")
             .default("false"),
-        Field::new("outages", "Outages", Kind::List(&OUTAGE), "Failures at stated times, on top of the random ones."),
+        Field::new("outages", "Outages", Kind::List(&OUTAGE), "Failures at stated times, on top of the random ones.")
+            .starter(r#"{"node": 1, "from": "10 s", "to": "20 s"}"#),
     ]),
     "How nodes fail and recover.",
 );

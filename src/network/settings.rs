@@ -38,12 +38,20 @@ pub const NETWORK: Field = Field::new(
     "network",
     "Network",
     Kind::Table(&[
-        Field::new("grid", "Grid", GRID, "Nodes in rows and columns.").on_request(),
-        Field::new("random", "Random positions", RANDOM, "Uniform positions, drawn once from the seed.").on_request(),
+        Field::new("grid", "Grid", GRID, "Nodes in rows and columns.")
+            .starter(r#"{"rows": 5, "columns": 5, "spacing": "100 m"}"#)
+            .on_request(),
+        Field::new("random", "Random positions", RANDOM, "Uniform positions, drawn once from the seed.")
+            .starter(r#"{"nodes": 25, "width": "400 m", "height": "400 m"}"#)
+            .on_request(),
         Field::new("range", "Radio range", Kind::LENGTH, "Nodes no further apart than this are linked.")
             .derived("a grid's spacing"),
-        Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others.").on_request(),
-        Field::new("links", "Listed links", Kind::List(&LINK), "They add to those within range.").on_request(),
+        Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others.")
+            .starter(r#"{"id": "new"}"#)
+            .on_request(),
+        Field::new("links", "Listed links", Kind::List(&LINK), "They add to those within range.")
+            .starter(r#"{"from": 0, "to": 1}"#)
+            .on_request(),
         Field::new(
             "file",
             "File",

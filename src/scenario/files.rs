@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::keys::Address;
 use super::{Document, StudyKind};
 use crate::base::schema::{Field, Kind};
-use crate::base::{Entry, Path, Problem, Refusal, words};
+use crate::base::{Entry, Path, Problem, words};
 use crate::import::{node_list, text};
 use crate::network::Listing;
 
@@ -23,21 +23,28 @@ pub const FILES: Field = Field::new(
 .text_only();
 
 impl Document {
-    /// Puts into `[files]` each named file that is not there, as `fetch` gives it. `Ok(None)` leaves a file missing.
-    pub fn embed_files(
-        &mut self,
-        mut fetch: impl FnMut(&str) -> Result<Option<Vec<u8>>, String>,
-    ) -> Result<(), Refusal> {
+    /// The files that this document names, whether or not it holds them.
+    pub fn file_names(&self) -> Vec<String> {
+        named_files(&self.value).into_iter().map(|(_, name)| name).collect()
+    }
+
+    /// Puts a file into `[files]`, in place of any with that name.
+    pub fn embed(&mut self, name: &str, bytes: Vec<u8>) {
+        Path::of(&["files", name]).set(&mut self.value, embedded(bytes));
+    }
+
+    /// Embeds each named file that is not in `[files]`, as `fetch` gives it. Gives the problems with those it cannot.
+    pub fn embed_missing(&mut self, fetch: impl Fn(&str) -> Result<Vec<u8>, String>) -> Vec<Problem> {
         let mut problems = Vec::new();
         for (path, name) in named_files(&self.value) {
-            let place = Path::of(&["files", &name]);
-            match place.find(&self.value).map_or_else(|| fetch(&name), |_| Ok(None)) {
-                Ok(Some(bytes)) => _ = place.set(&mut self.value, embedded(bytes)),
-                Ok(None) => {}
-                Err(cause) => problems.push(Problem::at(&path, Some(&name.into()), cause)),
+            if Path::of(&["files", &name]).find(&self.value).is_none() {
+                match fetch(&name) {
+                    Ok(bytes) => self.embed(&name, bytes),
+                    Err(cause) => problems.push(Problem::at(&path, Some(&name.into()), cause)),
+                }
             }
         }
-        if problems.is_empty() { Ok(()) } else { Err(self.refusal(problems)) }
+        if problems.is_empty() { problems } else { self.refusal(problems).problems }
     }
 }
 
@@ -51,29 +58,14 @@ fn embedded(bytes: Vec<u8>) -> Value {
 
 /// Every file that the document or its sweep names, and where.
 fn named_files(document: &Value) -> Vec<(Path, String)> {
-    fn visit(value: &Value, kind: &'static Kind, path: Path, found: &mut Vec<(Path, String)>) {
-        match (kind.resolve(Some(value)), value) {
-            (Kind::File, Value::String(name)) => found.push((path, name.clone())),
-            (Kind::List(item), Value::Array(items)) => {
-                items.iter().enumerate().for_each(|(index, value)| visit(value, item, path.join(index), found));
-            }
-            (Kind::Table(fields), Value::Object(table)) => {
-                let stated = fields.iter().filter_map(|field| Some((field, table.get(field.key)?)));
-                stated.for_each(|(field, value)| visit(value, &field.kind, path.join(field.key), found));
-            }
-            _ => {}
-        }
-    }
-
     let Ok(schema) = StudyKind::of(document).map(StudyKind::schema) else { return Vec::new() };
-    let mut found = Vec::new();
-    visit(document, schema, Path::default(), &mut found);
+    let mut found = schema.texts_of(&Kind::File, document, &Path::default());
     for (written, steps) in document.get("sweep").and_then(Value::as_object).into_iter().flatten() {
         for (place, key) in written.split(',').enumerate() {
             let Ok(address) = Address::resolve(key, schema, document) else { continue };
             let steps = steps.as_array().into_iter().flatten();
             for value in steps.filter_map(|step| if written.contains(',') { step.get(place) } else { Some(step) }) {
-                visit(value, address.kind, Path::of(&["sweep", written]), &mut found);
+                found.extend(address.kind.texts_of(&Kind::File, value, &Path::of(&["sweep", written])));
             }
         }
     }

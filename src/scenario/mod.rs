@@ -2,6 +2,7 @@
 
 mod chart;
 mod document;
+pub mod edit;
 pub mod examples;
 pub mod files;
 pub mod keys;

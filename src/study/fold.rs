@@ -22,7 +22,6 @@ pub struct Tally {
 
 #[derive(Clone, Debug, Default)]
 struct Sums {
-    is_solved: bool,
     next_replication: u32,
     /// One for each measure, once there is a record.
     summaries: Vec<Summary>,
@@ -72,8 +71,9 @@ impl Tally {
         self.results
     }
 
-    pub fn is_solved(&self, point: usize) -> bool {
-        self.sums[point].is_solved
+    /// Whether every point has its analytic values.
+    pub fn is_all_solved(&self) -> bool {
+        self.unsolved == 0
     }
 
     /// The replications that have been summed, and all that are wanted.
@@ -99,7 +99,6 @@ impl Tally {
                 _ => {}
             }
         }
-        self.sums[point].is_solved = true;
         self.unsolved -= 1;
     }
 

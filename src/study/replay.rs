@@ -1,5 +1,7 @@
 //! Shows one run of one point: what stands still in it, and any window of its time.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::mesh::simulation::MeshSimulation;
@@ -13,9 +15,22 @@ const CHECKPOINTS: u64 = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scene {
-    Allocation(allocation::scene::Scene),
-    Offload(offload::scene::Scene),
-    Mesh(mesh::scene::Scene),
+    Allocation(Rc<allocation::scene::Scene>),
+    Offload(Rc<offload::scene::Scene>),
+    Mesh(Rc<mesh::scene::Scene>),
+}
+
+impl Scene {
+    /// The seconds that a replay covers, and how many of them make a second that the eye can follow.
+    pub fn timeline(&self) -> Option<(f64, f64)> {
+        match self {
+            Self::Allocation(_) => None,
+            Self::Offload(scene) => Some((scene.duration, (12.0 / scene.total_rate()).min(scene.duration / 10.0))),
+            Self::Mesh(scene) => {
+                Some((scene.duration, (1.5 / scene.rate).clamp(scene.duration / 120.0, scene.duration / 10.0)))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,9 +56,9 @@ impl Replay {
     pub fn scene(&self) -> Scene {
         let Point { run, model } = &self.point;
         match model {
-            Model::Allocation(settings) => Scene::Allocation(allocation::scene::Scene::new(settings)),
-            Model::Offload(settings) => Scene::Offload(offload::scene::Scene::new(settings, run)),
-            Model::Mesh(settings) => Scene::Mesh(mesh::scene::Scene::new(settings, run, self.replication)),
+            Model::Allocation(settings) => Scene::Allocation(allocation::scene::Scene::new(settings).into()),
+            Model::Offload(settings) => Scene::Offload(offload::scene::Scene::new(settings, run).into()),
+            Model::Mesh(settings) => Scene::Mesh(mesh::scene::Scene::new(settings, run, self.replication).into()),
         }
     }
 

@@ -31,6 +31,7 @@ pub const SENSORS: Field = Field::new(
     ])),
     "The sources of image tuples.",
 )
+.starter(r#"{"rate": "1/s", "size": "100 kbit"}"#)
 .required();
 
 const CELLULAR: Kind = Kind::Table(&[

@@ -1,0 +1,210 @@
+//! Charts of curves and of points with intervals.
+
+mod labels;
+mod scale;
+
+pub use scale::Axis;
+
+use super::figure::Picture;
+use super::legend::{Swatch, legend};
+use super::shapes::{Rect, between};
+use super::{Anchor, Color, Drawing, Frame, Moment, Pick, Point, Stroke, Text, Theme, text};
+use scale::Scale;
+
+const TICK_SIZE: f64 = 11.5;
+const TITLE_SIZE: f64 = 12.5;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// What lines and what marks stand for, where the chart has both.
+    pub key: Option<(&'static str, &'static str)>,
+    /// Shown across the middle if there is nothing to draw.
+    pub emptiness: &'static str,
+    pub is_low: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series {
+    /// Written at the line; none if empty.
+    pub label: String,
+    /// Which colour and marker. `None` is a reference, drawn dashed and grey.
+    pub style: Option<usize>,
+    /// `None` makes a gap.
+    pub line: Vec<Option<Point>>,
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mark {
+    pub at: Point,
+    pub interval: Option<(f64, f64)>,
+    /// An analytic value has only a small dot, or a marker if no line runs through it.
+    pub is_analytic: bool,
+    pub is_selected: bool,
+    pub hint: String,
+    pub pick: Option<Pick>,
+}
+
+impl Series {
+    fn color(&self, theme: &Theme) -> Color {
+        self.style.map_or(theme.muted, |index| theme.series(index))
+    }
+
+    fn points(&self) -> impl Iterator<Item = Point> {
+        let ends = |mark: &Mark| {
+            mark.interval.into_iter().flat_map(|(low, high)| [low, high]).map(|y| [mark.at[0], y]).collect::<Vec<_>>()
+        };
+        self.line
+            .iter()
+            .flatten()
+            .copied()
+            .chain(self.marks.iter().flat_map(move |mark| ends(mark).into_iter().chain([mark.at])))
+    }
+}
+
+/// Turns data into pixels.
+struct Plot {
+    area: Rect,
+    x: Scale,
+    y: Scale,
+}
+
+impl Plot {
+    fn place(&self, [x, y]: Point) -> Point {
+        [self.area.x + self.x.share(x) * self.area.width, self.area.bottom() - self.y.share(y) * self.area.height]
+    }
+
+    /// The unbroken parts of a line, cut off at the top of the plot.
+    fn strands(&self, line: &[Option<Point>]) -> Vec<Vec<Point>> {
+        let top = self.area.y - 0.01;
+        let mut strands: Vec<Vec<Point>> = vec![Vec::new()];
+        let mut last: Option<Point> = None;
+        for point in line.iter().map(|point| point.filter(|point| self.y.has(point[1])).map(|point| self.place(point)))
+        {
+            let crossing = last.zip(point).filter(|(a, b)| (a[1] < top) != (b[1] < top));
+            let crossing = crossing.map(|(a, b)| between(a, b, (top - a[1]) / (b[1] - a[1])));
+            let inside = point.filter(|point| point[1] >= top);
+            strands.last_mut().into_iter().for_each(|strand| strand.extend(crossing.into_iter().chain(inside)));
+            if inside.is_none() {
+                strands.push(Vec::new());
+            }
+            last = point;
+        }
+        strands.retain(|strand| strand.len() > 1);
+        strands
+    }
+}
+
+impl Picture for Chart {
+    fn height(&self, width: f64) -> f64 {
+        if self.is_low { (width * 0.5).clamp(220.0, 300.0) } else { (width * 0.8).clamp(290.0, 460.0) }
+    }
+
+    fn draw(&self, frame: &Frame, _: Option<&Moment>) -> Drawing {
+        let (mut drawing, theme) = (Drawing::default(), frame.theme);
+        let key = self.key.map(|(lines, marks)| {
+            [(Swatch::Line(Stroke::new(theme.muted, 1.8)), lines), (Swatch::Interval(theme.muted), marks)]
+        });
+        let bottom = legend(&mut drawing, frame, key.as_ref().map_or(&[], |key| &key[..]));
+        let points = || self.series.iter().flat_map(Series::points);
+        let height = bottom - 50.0;
+        let y = Scale::new(&self.y, points().map(|point| point[1]), height / 48.0);
+        let left = 28.0 + y.ticks.iter().map(|tick| text::width(&tick.1, TICK_SIZE)).fold(0.0, f64::max);
+        let area = Rect::new(left, 10.0, frame.width - left - 18.0, height);
+        let plot = Plot { x: Scale::new(&self.x, points().map(|point| point[0]), area.width / 62.0), y, area };
+        draw_axes(&mut drawing, &plot, theme);
+        if points().next().is_none() {
+            drawing.text(Text::new(
+                area.centre(),
+                text::fit(self.emptiness, TITLE_SIZE, area.width),
+                TITLE_SIZE,
+                theme.muted,
+            ));
+        }
+
+        let strands: Vec<Vec<Vec<Point>>> = self.series.iter().map(|series| plot.strands(&series.line)).collect();
+        for (series, strands) in self.series.iter().zip(&strands) {
+            let stroke = Stroke::new(series.color(theme), if series.style.is_some() { 1.7 } else { 1.4 })
+                .dashed_if(series.style.is_none());
+            strands.iter().for_each(|strand| drawing.line(strand.clone(), stroke));
+        }
+        let mut curves = Vec::new();
+        for (series, strands) in self.series.iter().zip(strands) {
+            let marks = draw_marks(&mut drawing, series, &plot, !strands.is_empty(), theme);
+            curves.push(labels::Curve {
+                label: &series.label,
+                style: series.style,
+                color: series.color(theme),
+                strands,
+                marks,
+            });
+        }
+        labels::draw(&mut drawing, &curves, area);
+        drawing
+    }
+}
+
+fn draw_axes(drawing: &mut Drawing, Plot { area, x, y }: &Plot, theme: &Theme) {
+    for (share, label) in &y.ticks {
+        let level = (area.bottom() - share * area.height).round() + 0.5;
+        drawing.line([[area.x, level], [area.right(), level]], Stroke::new(theme.grid, 1.0));
+        drawing.text(Text::new([area.x - 7.0, level], label, TICK_SIZE, theme.muted).anchored(Anchor::End));
+    }
+    let (base, axis) = (area.bottom().round() + 0.5, Stroke::new(theme.line, 1.0));
+    drawing.line([[area.x, base], [area.right(), base]], axis);
+    let room = area.width / x.ticks.len().max(1) as f64 - 4.0;
+    let mut taken = f64::NEG_INFINITY;
+    for (share, label) in &x.ticks {
+        let label = if x.is_categorical { text::fit(label, TICK_SIZE, room.max(48.0)) } else { label.clone() };
+        let (place, half) = ((area.x + share * area.width).round() + 0.5, text::width(&label, TICK_SIZE) / 2.0);
+        drawing.line([[place, base], [place, base + 4.0]], axis);
+        let centre = place.min(area.right() + 18.0 - half);
+        if centre - half >= taken {
+            drawing.text(Text::new([centre, base + 14.0], label, TICK_SIZE, theme.muted));
+            taken = centre + half + 3.0;
+        }
+    }
+    let [middle_x, middle_y] = area.centre();
+    drawing.text(Text::new(
+        [middle_x, base + 33.0],
+        text::fit(&x.title, TITLE_SIZE, area.width),
+        TITLE_SIZE,
+        theme.ink,
+    ));
+    drawing.text(
+        Text::new([8.0, middle_y], text::fit(&y.title, TITLE_SIZE, area.height + 20.0), TITLE_SIZE, theme.ink).turned(),
+    );
+}
+
+/// Gives the segments that the marks cover.
+fn draw_marks(drawing: &mut Drawing, series: &Series, plot: &Plot, has_line: bool, theme: &Theme) -> Vec<[Point; 2]> {
+    let color = series.color(theme);
+    let is_crowded = series.marks.len() as f64 > plot.area.width / 5.0;
+    let is_simulated = series.marks.iter().any(|mark| !mark.is_analytic);
+    let mut covered = Vec::new();
+    for mark in series.marks.iter().filter(|mark| plot.y.has(mark.at[1]) && plot.y.share(mark.at[1]) <= 1.001) {
+        let at = plot.place(mark.at);
+        let (low, high) = mark.interval.unwrap_or((mark.at[1], mark.at[1]));
+        let ends = [low, high].map(|y| plot.area.nearest(plot.place([mark.at[0], y])));
+        if ends[0][1] - ends[1][1] > 1.0 {
+            drawing.line(ends, Stroke::new(color, 1.2));
+        }
+        match series.style {
+            _ if mark.is_analytic && is_simulated && !has_line => {
+                drawing.line([[at[0] - 12.0, at[1]], [at[0] + 12.0, at[1]]], Stroke::new(color, 1.7))
+            }
+            _ if mark.is_analytic && is_simulated => {}
+            Some(style) => drawing.marker(style, at, if is_crowded { 1.4 } else { 3.3 }, color),
+            None => drawing.circle(at, 1.8, color, None),
+        }
+        if mark.is_selected {
+            drawing.circle(at, 8.0, None, Stroke::new(theme.ink, 1.5));
+        }
+        drawing.target(Rect::around(at, 8.0, 8.0), mark.hint.clone(), mark.pick);
+        covered.push(ends);
+    }
+    covered
+}

@@ -1,0 +1,206 @@
+//! The network: nodes up and down, the replicas on them, and tuples on their way.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{LINGER, TRAVEL, journeys, replica_letter, stage_color, states, window};
+use crate::base::quantity::Dimension;
+use crate::base::words;
+use crate::draw::figure::Picture;
+use crate::draw::legend::{Swatch, legend};
+use crate::draw::shapes::{Rect, along, distance};
+use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Shape, Stroke, Text, Theme, text};
+use crate::mesh::metrics::Cause;
+use crate::mesh::scene::{Fate, Scene};
+use crate::network::Node;
+
+/// With more nodes than this, only those with a replica are drawn one by one.
+const MOST_NODES: usize = 5000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid(pub Rc<Scene>);
+
+impl Grid {
+    /// The top left corner of the positions, and their extent.
+    fn bounds(&self) -> (Point, Point) {
+        let range = |axis: usize| {
+            let values = self.0.positions.iter().map(|position| position[axis]);
+            values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
+        };
+        let (x, y) = (range(0), range(1));
+        ([x.0, y.0], [(x.1 - x.0).max(1e-30), (y.1 - y.0).max(1e-30)])
+    }
+
+    /// Each node's place in `area`, and the radius that suits them.
+    fn layout(&self, area: Rect) -> (Vec<Point>, f64) {
+        let (corner, extent) = self.bounds();
+        let (scale, centre) = ((area.width / extent[0]).min(area.height / extent[1]), area.centre());
+        let place = |position: &Point| {
+            [0, 1].map(|axis| centre[axis] + (position[axis] - corner[axis] - extent[axis] / 2.0) * scale)
+        };
+        let places: Vec<Point> = self.0.positions.iter().map(place).collect();
+        let nearest = |&place: &Point| {
+            places.iter().map(|&other| distance(place, other)).filter(|&gap| gap > 0.0).fold(100.0, f64::min)
+        };
+        let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(16)).map(nearest).collect();
+        gaps.sort_by(f64::total_cmp);
+        (places, (gaps[gaps.len() / 2] * 0.27).clamp(1.0, 16.0))
+    }
+
+    fn draw_nodes(&self, drawing: &mut Drawing, places: &[Point], radius: f64, is_up: &[bool], theme: &Theme) {
+        let scene = &self.0;
+        let mut replicas: BTreeMap<Node, Vec<(usize, usize)>> = BTreeMap::new();
+        for (stage, (_, nodes)) in scene.stages.iter().enumerate() {
+            nodes
+                .iter()
+                .enumerate()
+                .for_each(|(replica, &node)| replicas.entry(node).or_default().push((stage, replica)));
+        }
+        let plain =
+            (0..places.len()).filter(|&node| places.len() <= MOST_NODES && !replicas.contains_key(&(node as Node)));
+        for node in plain {
+            if is_up[node] {
+                drawing.circle(places[node], radius * 0.5, theme.line, None);
+            } else {
+                drawing.circle(
+                    places[node],
+                    radius * 0.5,
+                    theme.ground,
+                    Stroke::new(theme.line, 1.0).dashed_if(radius > 8.0),
+                );
+            }
+        }
+        let size = radius.max(if replicas.len() <= 40 { 10.0 } else { 3.0 });
+        for (&node, held) in &replicas {
+            let (at, color) = (places[node as usize], stage_color(scene, held[0].0, theme));
+            let label = held
+                .iter()
+                .take(4)
+                .map(|&(stage, replica)| replica_letter(scene, stage, replica))
+                .collect::<Vec<_>>()
+                .join(" ");
+            let font = (size * 0.85).min(12.5);
+            let width = if held.len() > 1 { text::width(&label, font) + size } else { 0.0 };
+            let rect = Rect::around(at, width.max(2.0 * size), 2.0 * size);
+            let corner = if held[0].0 % (scene.stages.len() - 1) == 0 { 4.0 } else { size };
+            if is_up[node as usize] {
+                drawing.rect(rect, corner, color, None);
+            } else {
+                drawing.rect(rect, corner, theme.ground, Stroke::new(color.faded(0.7), 1.2).dashed());
+            }
+            if size >= 8.0 {
+                drawing.text(
+                    Text::new(at, label, font, if is_up[node as usize] { theme.ground } else { color.faded(0.7) })
+                        .bold(),
+                );
+            }
+        }
+        for (node, id) in scene.ids.iter().enumerate().filter(|_| places.len() <= 400) {
+            let at = places[node];
+            let held = replicas
+                .get(&(node as Node))
+                .into_iter()
+                .flatten()
+                .map(|&(stage, _)| format!(", {}", scene.stages[stage].0));
+            let state = if is_up[node] { "up" } else { "down" };
+            drawing.target(
+                Rect::around(at, radius, radius),
+                format!("Node {id}, {state}{}", held.collect::<String>()),
+                None,
+            );
+            if radius >= 11.0 {
+                let reach = if replicas.contains_key(&(node as Node)) { size * 0.8 } else { radius * 0.4 } + 2.0;
+                let label = text::fit(id, 10.0, 2.6 * radius);
+                drawing.text(
+                    Text::new([at[0] + reach, at[1] + reach + 4.0], label, 10.0, theme.muted).anchored(Anchor::Start),
+                );
+            }
+        }
+    }
+}
+
+impl Picture for Grid {
+    fn height(&self, width: f64) -> f64 {
+        let (_, extent) = self.bounds();
+        ((width - 70.0) * extent[1] / extent[0]).clamp(40.0, 290.0) + 118.0
+    }
+
+    fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing {
+        let (mut drawing, theme, scene) = (Drawing::default(), frame.theme, &self.0);
+        let spell = |word: &str, mean: Option<f64>| {
+            mean.map_or(word.to_owned(), |mean| format!("{word} (mean {})", Dimension::Time.format(mean, 3)))
+        };
+        let (up, down) =
+            (spell("up", scene.spells.map(|spells| spells.0)), spell("down", scene.spells.map(|spells| spells.1)));
+        let key = [
+            (Swatch::Dot(theme.line, None), up.as_str()),
+            (Swatch::Dot(theme.ground, Some(Stroke::new(theme.line, 1.0).dashed())), down.as_str()),
+            (Swatch::Dot(theme.accent, None), "tuple, slowed"),
+            (Swatch::Cross(theme.danger), "dropped"),
+        ];
+        let bottom = legend(&mut drawing, frame, &key);
+        let (places, radius) = self.layout(Rect::new(24.0, 44.0, frame.width - 76.0, bottom - 72.0));
+        let is_up = states(scene, moment);
+
+        let (live, dead): (Vec<_>, Vec<_>) =
+            scene.links.iter().partition(|(a, b)| is_up[*a as usize] && is_up[*b as usize]);
+        for (links, color) in [(dead, theme.grid), (live, theme.line)] {
+            let segments =
+                links.into_iter().map(|&(a, b): &(Node, Node)| [places[a as usize], places[b as usize]]).collect();
+            drawing.shapes.push(Shape::Segments(segments, Stroke::new(color, (radius / 8.0).clamp(0.4, 1.2))));
+        }
+        let path_of =
+            |path: &[(Node, u32)]| path.iter().map(|&(node, _)| places[node as usize]).collect::<Vec<Point>>();
+        for (journey, age) in journeys(moment) {
+            drawing.line(
+                path_of(&journey.path),
+                Stroke::new(theme.accent.faded(0.4 * (1.0 - age / (TRAVEL + LINGER))), 5.0),
+            );
+        }
+        self.draw_nodes(&mut drawing, &places, radius, &is_up, theme);
+
+        let mut last_drop = None;
+        for (journey, age) in journeys(moment) {
+            let path = path_of(&journey.path);
+            let travel = if path.len() > 1 { TRAVEL } else { 0.0 };
+            let (end, fading) = (path[path.len() - 1], 1.0 - (age - travel) / (TRAVEL + LINGER - travel));
+            match journey.fate {
+                _ if age < travel => {
+                    drawing.circle(along(&path, age / travel), 5.0, theme.accent, Stroke::new(theme.ground, 1.5))
+                }
+                Fate::Delivered => drawing.circle(
+                    end,
+                    radius.max(10.0) + 12.0 - 9.0 * fading,
+                    None,
+                    Stroke::new(theme.accent.faded(fading), 2.0),
+                ),
+                Fate::Dropped(cause) => {
+                    drawing.cross(
+                        [end[0] + radius + 6.0, end[1] - radius],
+                        4.5,
+                        Stroke::new(theme.danger.faded(0.3 + fading), 2.5),
+                    );
+                    last_drop = Some(cause);
+                }
+                Fate::InFlight => {}
+            }
+        }
+        draw_status(&mut drawing, frame, moment, last_drop, scene.links.len() < scene.link_count);
+        drawing
+    }
+}
+
+fn draw_status(drawing: &mut Drawing, frame: &Frame, moment: Option<&Moment>, drop: Option<Cause>, lacks_links: bool) {
+    let Some((window, moment)) = window(moment) else { return };
+    let [sent, delivered, dropped] = window.tally(moment.time).map(words::grouped);
+    let counts = format!("{sent} sent, {delivered} delivered, {dropped} dropped");
+    let note = match drop {
+        _ if window.is_cut_short => "too many failures to show",
+        Some(cause) => cause.measure().label.trim_start_matches("Dropped: "),
+        None if lacks_links => "too many links to show",
+        None => "",
+    };
+    let note = text::fit(note, 12.0, (frame.width - text::width(&counts, 12.0)).max(20.0));
+    drawing.text(Text::new([0.0, 9.0], counts, 12.0, frame.theme.muted).anchored(Anchor::Start));
+    drawing.text(Text::new([frame.width, 9.0], note, 12.0, frame.theme.danger).anchored(Anchor::End));
+}

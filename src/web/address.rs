@@ -1,0 +1,126 @@
+//! The address bar and the history, which hold the scenario.
+//!
+//! What a link cannot carry is kept in the history entry's state, which survives a reload: comments, text that does not
+//! parse, and a scenario too long for an address.
+
+use gloo_timers::callback::Timeout;
+use wasm_bindgen::JsValue;
+use yew::Callback;
+
+use super::browser::{self, window};
+use super::workers::protocol::Source;
+use crate::scenario::link;
+
+/// The fragment of a scenario that is only in the history.
+const LOCAL: &str = "local";
+/// Edits that follow each other this closely are one step for Back.
+const BURST_MILLISECONDS: f64 = 1000.0;
+/// Some browsers refuse frequent changes of address, so those of a burst wait for a pause this long.
+const PAUSE_MILLISECONDS: u32 = 120;
+
+/// What a change of scenario does to the history.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    /// Nothing: the scenario came from there.
+    None,
+    Replace,
+    /// A new entry, unless it continues a burst of edits.
+    Edit,
+    New,
+}
+
+/// A scenario, as an entry of the history holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    pub fragment: Option<String>,
+    /// The text, if the fragment does not hold all of it.
+    pub text: Option<String>,
+    /// The selected point, if there are several.
+    pub point: Option<usize>,
+}
+
+impl Entry {
+    fn hash(&self) -> Option<String> {
+        let fragment = self.fragment.as_ref().filter(|fragment| fragment.len() <= link::LONGEST)?;
+        Some(format!("#{fragment}{}", self.point.map(|point| format!("&p={point}")).unwrap_or_default()))
+    }
+
+    /// The whole link; `None` if the scenario does not fit in one.
+    pub fn link(&self) -> Option<String> {
+        let href = window().location().href().ok()?;
+        Some(format!("{}{}", href.split('#').next()?, self.hash()?))
+    }
+
+    fn write(&self, is_new: bool) -> Result<(), JsValue> {
+        let (history, hash) = (window().history()?, self.hash().unwrap_or(format!("#{LOCAL}")));
+        let state = self.text.as_deref().map_or(JsValue::NULL, JsValue::from);
+        if is_new {
+            history.push_state_with_url(&state, "", Some(&hash))
+        } else {
+            history.replace_state_with_url(&state, "", Some(&hash))
+        }
+    }
+}
+
+pub enum Found {
+    /// The address is bare.
+    Nothing,
+    /// With the point that the link selects.
+    Scenario(Source, Option<usize>),
+    /// The address stands for a scenario that only some other tab holds.
+    Elsewhere,
+}
+
+pub fn read() -> Found {
+    let hash = window().location().hash().unwrap_or_default();
+    let point = link::parameter(&hash, "p").and_then(|point| point.parse().ok());
+    match (
+        window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string()),
+        hash.trim_start_matches('#'),
+    ) {
+        (Some(text), _) => Found::Scenario(Source::Text(text), point),
+        (None, "") => Found::Nothing,
+        (None, LOCAL) => Found::Elsewhere,
+        (None, _) => Found::Scenario(Source::Link(hash), point),
+    }
+}
+
+pub struct Address {
+    last_edit: f64,
+    /// A write that waits for a pause, and what it will write.
+    waiting: Option<(Timeout, Entry)>,
+    on_failure: Callback<()>,
+}
+
+impl Address {
+    /// `on_failure` hears when the browser will not keep an entry.
+    pub fn new(on_failure: Callback<()>) -> Self {
+        Self { last_edit: f64::NEG_INFINITY, waiting: None, on_failure }
+    }
+
+    pub fn record(&mut self, entry: Entry, step: Step) {
+        let now = browser::now();
+        let continues = step == Step::Edit && now - self.last_edit < BURST_MILLISECONDS;
+        self.last_edit = if step == Step::Edit { now } else { f64::NEG_INFINITY };
+        let on_failure = self.on_failure.clone();
+        let write = move |entry: &Entry, is_new: bool| entry.write(is_new).unwrap_or_else(|_| on_failure.emit(()));
+        let earlier = self.waiting.take();
+        match step {
+            Step::None => {}
+            Step::Replace => write(&entry, false),
+            Step::Edit if continues => {
+                let later = entry.clone();
+                self.waiting = Some((Timeout::new(PAUSE_MILLISECONDS, move || write(&later, false)), entry));
+            }
+            Step::Edit | Step::New => {
+                earlier.iter().for_each(|(_, earlier)| write(earlier, false));
+                write(&entry, true);
+            }
+        }
+    }
+
+    /// To be called when the user has moved to another entry, which a waiting write must not touch.
+    pub fn forget(&mut self) {
+        (self.waiting, self.last_edit) = (None, f64::NEG_INFINITY);
+    }
+}

@@ -1,0 +1,42 @@
+//! Puts the page together from its state.
+
+use yew::prelude::*;
+
+use super::App;
+use crate::web::view::{self, Action, Header, Inputs, Stage};
+
+impl App {
+    pub(super) fn layout(&self, act: &Callback<Action>) -> Html {
+        let draft = &self.draft;
+        let is_current = self
+            .current_session()
+            .zip(self.presentation.as_ref())
+            .is_some_and(|(session, shown)| session.run() == shown.run && shown.scene.is_some());
+        let is_finished = is_current && self.presentation.as_ref().is_some_and(|shown| shown.is_finished);
+        let is_stale = !draft.problems.is_empty();
+        let study = draft.study.filter(|_| self.broken_link.is_none());
+        let stage = self.presentation.clone().map(|shown| {
+            html! { <Stage {shown} clip={self.clip.clone()} {is_stale} is_stopped={self.pool.is_stopped()} act={act.clone()} /> }
+        });
+        let is_busy = self.pending.is_some() || !(is_finished || is_stale || self.pool.is_stopped());
+        html! {
+            <>
+                <Header {study} examples={self.examples.clone()} can_export={is_finished} act={act.clone()} />
+                { self.notice.as_ref().map(|notice| view::notice(notice, act)) }
+                if let Some(refusal) = &self.broken_link {
+                    { view::broken_link(refusal, &self.examples, act) }
+                } else if draft.document.is_none() && draft.problems.is_empty() {
+                    <main class="message" aria-busy="true">{ "Starting…" }</main>
+                } else {
+                    <div class="workspace">
+                        <main aria-busy={is_busy.to_string()}>
+                            { is_stale.then(|| view::problems(&draft.problems, stage.is_some())) }
+                            { stage }
+                        </main>
+                        <Inputs document={draft.document.clone()} text={draft.text.clone()} problems={draft.problems.clone()} act={act.clone()} />
+                    </div>
+                }
+            </>
+        }
+    }
+}

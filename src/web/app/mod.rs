@@ -1,0 +1,315 @@
+//! The page's state, and what each message does to it.
+
+mod draft;
+mod layout;
+mod sharing;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use gloo_timers::callback::Timeout;
+use yew::prelude::*;
+
+use super::address::{self, Address, Found, Step};
+use super::browser;
+use super::session::{Presentation, Session};
+use super::view::{Action, Choice, Clip, Notice};
+use super::workers::protocol::{Example, NamedFile, Opened, Reply, Source};
+use super::workers::{Desk, Pool, Signal};
+use crate::base::{Problem, Refusal};
+use crate::scenario::StudyKind;
+use draft::Draft;
+
+/// While work runs, the figures are made anew this often, or less if that takes long.
+const REFRESH_MILLISECONDS: f64 = 120.0;
+/// The old figures stay this long at most, while new ones are incomplete.
+const PATIENCE_MILLISECONDS: u32 = 400;
+
+pub enum Message {
+    Act(Action),
+    FromDesk(Signal),
+    FromPool(usize, Signal),
+    FilesRead(Result<Vec<NamedFile>, String>),
+    Tell(Notice),
+    /// The user has moved through the history.
+    Navigated,
+    Refresh,
+}
+
+pub struct App {
+    desk: Desk,
+    pool: Pool,
+    address: Address,
+    examples: Rc<Vec<Example>>,
+    /// Counts the changes to the scenario.
+    generation: u32,
+    /// How the change that the desk is checking came about, until it has been checked.
+    pending: Option<Pending>,
+    draft: Draft,
+    /// The text that each other tab was left with.
+    shelf: BTreeMap<StudyKind, String>,
+    /// Why the address could not be opened.
+    broken_link: Option<Refusal>,
+    /// The work on the last sound scenario.
+    session: Option<Session>,
+    presentation: Option<Rc<Presentation>>,
+    clip: Option<Clip>,
+    notice: Option<Notice>,
+    refresh: Option<Timeout>,
+    refresh_cost: f64,
+    _history: EventListener,
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    step: Step,
+    point: Option<usize>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link();
+        let navigated = link.callback(|()| Message::Navigated);
+        navigated.emit(());
+        let (desk, pool) = start_workers(context);
+        Self {
+            desk,
+            pool,
+            address: Address::new(link.callback(|()| Message::Tell(Notice::Unkept))),
+            examples: Rc::default(),
+            generation: 0,
+            pending: None,
+            draft: Draft::default(),
+            shelf: BTreeMap::new(),
+            broken_link: None,
+            session: None,
+            presentation: None,
+            clip: None,
+            notice: None,
+            refresh: None,
+            refresh_cost: 0.0,
+            _history: EventListener::new(&browser::window(), "popstate", move |_| navigated.emit(())),
+        }
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::Act(action) => self.act(context, action),
+            Message::FromDesk(signal) => {
+                self.desk.hear(signal).into_iter().for_each(|reply| self.hear_desk(context, reply))
+            }
+            Message::FromPool(index, signal) => match (self.pool.hear(index, signal), &mut self.session) {
+                (Err(cause), _) => self.fail(cause),
+                (Ok(outputs), Some(session)) if !outputs.is_empty() => {
+                    session.tally.add(outputs);
+                    return self.present_soon(context);
+                }
+                (Ok(_), _) => return false,
+            },
+            Message::FilesRead(Ok(files)) => {
+                self.open(Source::Files { files, current: self.draft.text.to_string() }, Step::New, None)
+            }
+            Message::FilesRead(Err(cause)) => self.notice = Some(Notice::NotOpened(cause)),
+            Message::Tell(notice) => self.notice = Some(notice),
+            Message::Navigated => self.follow_address(),
+            Message::Refresh => self.present(),
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        self.layout(&context.link().callback(Message::Act))
+    }
+}
+
+fn start_workers(context: &Context<App>) -> (Desk, Pool) {
+    let link = context.link();
+    (
+        Desk::new(link.callback(Message::FromDesk)),
+        Pool::new(&link.callback(|(index, signal)| Message::FromPool(index, signal))),
+    )
+}
+
+impl App {
+    fn act(&mut self, context: &Context<Self>, action: Action) {
+        match action {
+            Action::Edit(edit) => {
+                self.draft.edit(edit).into_iter().for_each(|json| self.open(Source::Form(json), Step::Edit, None))
+            }
+            Action::Type(text) => {
+                self.draft.retype(&text);
+                self.open(Source::Text(text), Step::Edit, None);
+            }
+            Action::SwitchTo(study) => self.switch_to(study),
+            Action::OpenExample(name) => self.open(Source::Example(name), Step::New, None),
+            Action::OpenFiles(files) => {
+                context.link().send_future(async { Message::FilesRead(browser::read(files).await) })
+            }
+            Action::Save => self.save(),
+            Action::Export(format) => self.export(format),
+            Action::Share => self.share(context),
+            Action::Choose(choice) => self.choose(context, choice),
+            Action::Watch(run, span) => self.desk.ask_for_window(run, span),
+            Action::Stop => self.pool.stop(),
+            Action::Resume if matches!(self.notice, Some(Notice::WorkerFailed(_))) => self.retry(context),
+            Action::Resume => self.pool.resume(),
+            Action::Dismiss => self.notice = None,
+        }
+    }
+
+    fn follow_address(&mut self) {
+        self.address.forget();
+        match address::read() {
+            Found::Nothing => self.open(Source::Example("kurose-figure5".to_owned()), Step::Replace, None),
+            Found::Scenario(source, point) => self.open(source, Step::None, point),
+            Found::Elsewhere => {
+                let cause = "this address stands for a scenario that was too long for a link; ask for it as a file";
+                (self.broken_link, self.pending) = (Some(Problem::new(cause).into()), None);
+            }
+        }
+    }
+
+    fn switch_to(&mut self, study: StudyKind) {
+        if self.draft.study == Some(study) && self.broken_link.is_none() {
+            return;
+        }
+        let example = self
+            .examples
+            .iter()
+            .find(|example| example.study == study)
+            .map(|example| Source::Example(example.name.clone()));
+        if let Some(source) = self.shelf.get(&study).cloned().map(Source::Text).or(example) {
+            self.open(source, Step::New, None);
+        }
+    }
+
+    fn open(&mut self, source: Source, step: Step, point: Option<usize>) {
+        self.generation += 1;
+        self.pending = Some(Pending { step, point });
+        self.notice.take_if(|notice| !matches!(notice, Notice::WorkerFailed(_)));
+        self.desk.open(self.generation, source);
+    }
+
+    fn fail(&mut self, cause: String) {
+        self.pool.stop();
+        // A failure often comes with an echo, which says less.
+        if !matches!(self.notice, Some(Notice::WorkerFailed(_))) {
+            self.notice = Some(Notice::WorkerFailed(cause));
+        }
+    }
+
+    fn retry(&mut self, context: &Context<Self>) {
+        (self.desk, self.pool) = start_workers(context);
+        self.notice = None;
+        match self.draft.source() {
+            Some(source) => {
+                self.open(source, Step::Replace, self.session.as_ref().map(|session| session.selection.point))
+            }
+            None => self.follow_address(),
+        }
+    }
+
+    fn hear_desk(&mut self, context: &Context<Self>, reply: Reply) {
+        let session = self.session.as_mut();
+        match reply {
+            Reply::Ready(_, examples) => self.examples = Rc::new(examples),
+            Reply::Opened(generation, opened) if generation == self.generation => {
+                self.pending.take().into_iter().for_each(|pending| self.accept(context, &opened, pending));
+            }
+            Reply::Scene(run, scene) => {
+                if let Some(session) = session.filter(|session| session.run() == run) {
+                    session.scene = scene;
+                    self.present_soon(context);
+                }
+            }
+            Reply::Window(run, span, window) => {
+                self.clip = window.map(|window| Clip { run, span, window: Rc::new(window) })
+            }
+            Reply::Failed(cause) => self.fail(cause),
+            Reply::Opened(..) | Reply::Worked { .. } => {}
+        }
+    }
+
+    fn accept(&mut self, context: &Context<Self>, opened: &Opened, Pending { step, point }: Pending) {
+        if let (None, Err(refusal)) = (&opened.text, &opened.checked) {
+            match step {
+                Step::None => self.broken_link = Some(refusal.clone()),
+                _ => self.notice = Some(Notice::NotOpened(refusal.to_string())),
+            }
+            return;
+        }
+        self.broken_link = None;
+        self.shelf
+            .extend(self.draft.study.map(|study| (study, self.draft.text.to_string())).filter(|_| step != Step::Edit));
+        self.draft.accept(opened);
+        self.pool.stop();
+        // After an edit, the last good result stays in view. It would say nothing of some other scenario.
+        let earlier = self.session.as_ref().filter(|_| step == Step::Edit);
+        if let (Ok(outline), Some((json, _))) = (&opened.checked, &opened.document) {
+            let count = outline.replications.len();
+            let kept = earlier
+                .filter(|session| session.outline.replications.len() == count)
+                .map(|session| session.selection.point);
+            let session = Session::new(
+                self.generation,
+                outline.clone(),
+                point.or(kept).filter(|&point| point < count).unwrap_or(outline.first_point()),
+            );
+            self.pool.start(self.generation, json.clone(), outline);
+            self.desk.ask_for_scene(session.run());
+            browser::set_title(outline.title.as_deref());
+            (self.session, self.refresh) = (Some(session), None);
+            self.present_soon(context);
+        } else if earlier.is_none() {
+            (self.session, self.presentation) = (None, None);
+            browser::set_title(None);
+        }
+        self.address.record(self.entry(), step);
+    }
+
+    fn choose(&mut self, context: &Context<Self>, choice: Choice) {
+        let Some(session) = self.session.as_mut().filter(|session| session.generation == self.generation) else {
+            return;
+        };
+        let before = session.run();
+        choice.apply(&mut session.selection, &session.outline);
+        if session.run() == before {
+            return self.present();
+        }
+        session.scene = None;
+        self.desk.ask_for_scene(session.run());
+        self.refresh = None;
+        self.present_soon(context);
+        self.address.record(self.entry(), Step::Replace);
+    }
+
+    /// Shows the session at once if it is newly worth showing or has finished, and otherwise in a while. Tells which.
+    fn present_soon(&mut self, context: &Context<Self>) -> bool {
+        let Some(session) = &self.session else { return false };
+        let is_shown =
+            self.presentation.as_ref().is_some_and(|shown| shown.run == session.run() && shown.scene.is_some());
+        let is_due = session.is_presentable() && (!is_shown || session.tally.is_finished());
+        if is_due {
+            self.present();
+        } else if self.refresh.is_none() {
+            let wait = if is_shown {
+                REFRESH_MILLISECONDS.max(10.0 * self.refresh_cost) as u32
+            } else {
+                PATIENCE_MILLISECONDS
+            };
+            let link = context.link().clone();
+            self.refresh = Some(Timeout::new(wait, move || link.send_message(Message::Refresh)));
+        }
+        is_due
+    }
+
+    fn present(&mut self) {
+        let started = browser::now();
+        self.presentation = self.session.as_ref().map(|session| Rc::new(session.present()));
+        (self.refresh, self.refresh_cost) = (None, browser::now() - started);
+    }
+}

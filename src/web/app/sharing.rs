@@ -1,0 +1,74 @@
+//! The ways out of the page: the link, the scenario file and the results.
+
+use yew::Context;
+
+use super::{App, Message};
+use crate::report;
+use crate::scenario::link;
+use crate::web::address::Entry;
+use crate::web::browser;
+use crate::web::session::Session;
+use crate::web::view::{Format, Notice};
+use crate::web::workers::protocol::Source;
+
+impl App {
+    pub(super) fn entry(&self) -> Entry {
+        let draft = &self.draft;
+        let is_whole =
+            !draft.is_verbatim && draft.fragment.as_ref().is_some_and(|fragment| fragment.len() <= link::LONGEST);
+        let swept = self.current_session().filter(|session| session.outline.replications.len() > 1);
+        Entry {
+            fragment: draft.fragment.clone(),
+            text: (!is_whole).then(|| draft.text.to_string()),
+            point: swept.map(|session| session.selection.point),
+        }
+    }
+
+    /// The session, unless the scenario has changed since it began.
+    pub(super) fn current_session(&self) -> Option<&Session> {
+        self.session
+            .as_ref()
+            .filter(|_| self.draft.problems.is_empty() && self.pending.is_none() && self.broken_link.is_none())
+    }
+
+    pub(super) fn share(&mut self, context: &Context<Self>) {
+        match self.entry().link() {
+            Some(link) => context
+                .link()
+                .send_future(async { Message::Tell(Notice::Link { is_copied: browser::copy(&link).await, link }) }),
+            None if self.draft.fragment.is_some() => self.notice = Some(Notice::TooLong),
+            None => self.notice = Some(Notice::Unparsed),
+        }
+    }
+
+    pub(super) fn save(&self) {
+        if let Some(Source::Text(text) | Source::Form(text)) = self.draft.source() {
+            self.download(if text.trim_start().starts_with('{') { ".json" } else { ".toml" }, &text);
+        }
+    }
+
+    pub(super) fn export(&self, format: Format) {
+        let Some(Session { outline, tally, .. }) = self.current_session() else { return };
+        match format {
+            Format::Json => self.download("-results.json", &tally.results().to_json()),
+            Format::Csv => self.download("-results.csv", &report::to_csv(outline, tally.results())),
+        }
+    }
+
+    /// The file is named after the title's first words.
+    fn download(&self, ending: &str, text: &str) {
+        let title =
+            self.draft.document.as_ref().and_then(|document| document.get("title")?.as_str()).unwrap_or_default();
+        let words = title.split('(').next().unwrap_or_default().split(|c: char| !c.is_alphanumeric());
+        let stem: String = words
+            .filter(|word| !word.is_empty())
+            .take(6)
+            .collect::<Vec<_>>()
+            .join("-")
+            .to_lowercase()
+            .chars()
+            .take(60)
+            .collect();
+        browser::download(&format!("{}{ending}", if stem.is_empty() { "scenario" } else { &stem }), text);
+    }
+}

@@ -1,0 +1,114 @@
+//! The bar at the top: the tabs, the examples, and the ways in and out.
+
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement, Node};
+use yew::prelude::*;
+
+use super::widgets::{emits, emits_some};
+use super::{Action, Format, tab_name};
+use crate::scenario::StudyKind;
+use crate::web::browser;
+use crate::web::workers::protocol::Example;
+
+#[derive(PartialEq, Properties)]
+pub struct HeaderProps {
+    pub study: Option<StudyKind>,
+    pub examples: Rc<Vec<Example>>,
+    pub can_export: bool,
+    pub act: Callback<Action>,
+}
+
+#[function_component]
+pub fn Header(HeaderProps { study, examples, can_export, act }: &HeaderProps) -> Html {
+    let picker = use_node_ref();
+    let tab = |&tab: &StudyKind| {
+        let current = (*study == Some(tab)).then_some("page");
+        html! { <button type="button" aria-current={current} onclick={emits(act, Action::SwitchTo(tab))}>{ tab_name(tab) }</button> }
+    };
+    let onchange = emits_some(act, |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let list = input.files()?;
+        let files: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).collect();
+        // Otherwise the same file could not be opened twice in a row.
+        input.set_value("");
+        (!files.is_empty()).then_some(Action::OpenFiles(files))
+    });
+    let pick = {
+        let picker = picker.clone();
+        move |_| picker.cast::<HtmlElement>().iter().for_each(HtmlElement::click)
+    };
+    let export = |format, label: &'static str| {
+        html! { <button type="button" disabled={!can_export} onclick={emits(act, Action::Export(format))}>{ label }</button> }
+    };
+    html! {
+        <header>
+            <span class="brand">{ "Headwater" }</span>
+            <nav aria-label="Studies">{ for StudyKind::ALL.iter().map(tab) }</nav>
+            <div class="tools">
+                <Menu title="Examples">{ example_list(examples, act) }</Menu>
+                <button type="button" title="Open a scenario, with any files that it names" onclick={pick}>{ "Open" }</button>
+                <input type="file" ref={picker} multiple=true hidden=true {onchange} />
+                <button type="button" title="Save the scenario as a file" onclick={emits(act, Action::Save)}>{ "Save" }</button>
+                <Menu title="Export">
+                    <h2>{ if *can_export { "Results" } else { "Results, once all runs are done" } }</h2>
+                    { export(Format::Json, "As JSON") }
+                    { export(Format::Csv, "As CSV") }
+                </Menu>
+                <button type="button" class="primary" onclick={emits(act, Action::Share)}>{ "Share" }</button>
+            </div>
+        </header>
+    }
+}
+
+pub fn example_list(examples: &[Example], act: &Callback<Action>) -> Html {
+    let button = |example: &Example| {
+        html! { <button type="button" onclick={emits(act, Action::OpenExample(example.name.clone()))}>{ example.title.clone() }</button> }
+    };
+    let group = |&study: &StudyKind| {
+        html! { <><h2>{ tab_name(study) }</h2>{ for examples.iter().filter(|example| example.study == study).map(button) }</> }
+    };
+    StudyKind::ALL.iter().map(group).collect()
+}
+
+#[derive(PartialEq, Properties)]
+struct MenuProps {
+    title: &'static str,
+    children: Html,
+}
+
+/// It closes on a choice, on Escape, and on a click or the focus going elsewhere.
+#[function_component]
+fn Menu(props: &MenuProps) -> Html {
+    let (is_open, menu, button) = (use_state_eq(|| false), use_node_ref(), use_node_ref());
+    let (setter, own) = (is_open.setter(), menu.clone());
+    use_effect_with((), move |()| {
+        let listeners = ["pointerdown", "focusin"].map(|kind| {
+            let (setter, own) = (setter.clone(), own.clone());
+            EventListener::new(&browser::window(), kind, move |event| {
+                let target = event.target().and_then(|target| target.dyn_into::<Node>().ok());
+                if !own.get().is_some_and(|own| own.contains(target.as_ref())) {
+                    setter.set(false);
+                }
+            })
+        });
+        move || drop(listeners)
+    });
+    let (setter, opener) = (is_open.setter(), button.clone());
+    let close = Callback::from(move |()| {
+        setter.set(false);
+        opener.cast::<HtmlElement>().iter().for_each(|opener| _ = opener.focus());
+    });
+    let onkeydown = emits_some(&close, |event: KeyboardEvent| (event.key() == "Escape").then_some(()));
+    let (setter, next) = (is_open.setter(), !*is_open);
+    html! {
+        <div class="menu" ref={menu} {onkeydown}>
+            <button type="button" ref={button} aria-expanded={is_open.to_string()} onclick={move |_| setter.set(next)}>{ props.title }</button>
+            if *is_open {
+                <div class="menu-list choices" onclick={emits(&close, ())}>{ props.children.clone() }</div>
+            }
+        </div>
+    }
+}

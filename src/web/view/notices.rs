@@ -1,0 +1,82 @@
+//! Messages to the user.
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::Action;
+use super::header::example_list;
+use super::widgets::{emits, icon_button};
+use crate::base::{Problem, Refusal, words};
+use crate::web::workers::protocol::Example;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Notice {
+    Link {
+        link: String,
+        is_copied: bool,
+    },
+    /// The scenario does not fit in a link.
+    TooLong,
+    /// There is no link, as the text does not parse.
+    Unparsed,
+    /// The browser would not keep the scenario in its history.
+    Unkept,
+    NotOpened(String),
+    WorkerFailed(String),
+}
+
+pub fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
+    let button = |label: &'static str, action| html! { <button type="button" class="primary" onclick={emits(act, action)}>{ label }</button> };
+    let save = || button("Save as one file", Action::Save);
+    let (text, extra) = match notice {
+        Notice::Link { link, is_copied } => {
+            let text = if *is_copied {
+                "Link copied. It holds the whole scenario."
+            } else {
+                "Copy this link. It holds the whole scenario."
+            };
+            let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+            (text.to_owned(), html! { <input readonly=true aria-label="Link" value={link.clone()} {onfocus} /> })
+        }
+        Notice::TooLong => {
+            ("This scenario is too long for a link. Send it as a file, which holds everything.".to_owned(), save())
+        }
+        Notice::Unparsed => ("There is no link while the text has errors of syntax.".to_owned(), Html::default()),
+        Notice::Unkept => ("The browser will not keep this scenario, so a reload would lose it.".to_owned(), save()),
+        Notice::NotOpened(cause) => (format!("Nothing was opened: {cause}."), Html::default()),
+        Notice::WorkerFailed(cause) => {
+            (format!("A worker failed: {cause}. Your scenario is unharmed."), button("Try again", Action::Resume))
+        }
+    };
+    let is_good = matches!(notice, Notice::Link { .. });
+    html! {
+        <div class={classes!("notice", (!is_good).then_some("bad"))} role={if is_good { "status" } else { "alert" }}>
+            <p>{ text }</p>
+            { extra }
+            if !matches!(notice, Notice::WorkerFailed(_)) {
+                { icon_button("close", "Dismiss", emits(act, Action::Dismiss)) }
+            }
+        </div>
+    }
+}
+
+pub fn broken_link(refusal: &Refusal, examples: &[Example], act: &Callback<Action>) -> Html {
+    html! {
+        <main class="message" aria-busy="false">
+            <h1>{ "This link cannot be opened" }</h1>
+            <p role="alert">{ format!("It seems that {refusal}.") }</p>
+            <p>{ "Meanwhile, here are the examples." }</p>
+            <div class="choices">{ example_list(examples, act) }</div>
+        </main>
+    }
+}
+
+pub fn problems(problems: &[Problem], has_earlier_result: bool) -> Html {
+    let earlier = if has_earlier_result { " The results below are from before." } else { "" };
+    html! {
+        <section class="problems" role="alert">
+            <h2>{ format!("The scenario has {}.{earlier}", words::counted(problems.len(), "problem")) }</h2>
+            <ul>{ for problems.iter().map(|problem| html! { <li>{ problem.to_string() }</li> }) }</ul>
+        </section>
+    }
+}

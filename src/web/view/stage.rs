@@ -1,0 +1,122 @@
+//! The results: the answer first, and the evidence under it.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::canvas::{Canvas, cards};
+use super::player::{Clip, Player};
+use super::stepper::stepper;
+use super::tables::Evidence;
+use super::widgets::{Select, emits};
+use super::{Action, Choice};
+use crate::base::words;
+use crate::study::Scene;
+use crate::web::session::Presentation;
+
+/// More warnings than this are only counted.
+const MOST_WARNINGS: usize = 4;
+/// A swept key's list offers this many values around the chosen one.
+const MOST_OPTIONS: usize = 200;
+
+#[derive(Properties)]
+pub struct StageProps {
+    pub shown: Rc<Presentation>,
+    pub clip: Option<Clip>,
+    /// Whether the scenario has since become unsound.
+    pub is_stale: bool,
+    pub is_stopped: bool,
+    pub act: Callback<Action>,
+}
+
+impl PartialEq for StageProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.shown, &other.shown)
+            && (&self.clip, self.is_stale, self.is_stopped) == (&other.clip, other.is_stale, other.is_stopped)
+    }
+}
+
+#[function_component]
+pub fn Stage(props: &StageProps) -> Html {
+    let StageProps { shown, is_stale, act, .. } = props;
+    let (outline, panels) = (&shown.outline, &shown.panels);
+    let more = shown.warnings.len().checked_sub(MOST_WARNINGS).filter(|&more| more > 0);
+    let warnings = shown
+        .warnings
+        .iter()
+        .take(MOST_WARNINGS)
+        .cloned()
+        .chain(more.map(|more| format!("The exported JSON has {}.", words::counted(more, "more warning"))));
+    let charts = match (&shown.scene, panels.charts.split_first()) {
+        (Some(Scene::Allocation(scene)), Some((lattice, others))) => html! {
+            <>
+                <section class="card"><Canvas figure={lattice.clone()} act={act.clone()} />{ stepper(scene, shown.selection, act) }</section>
+                { cards(others, act) }
+            </>
+        },
+        _ => cards(&panels.charts, act),
+    };
+    html! {
+        <div class={classes!("stage", is_stale.then_some("stale"))} inert={*is_stale}>
+            <h1>{ outline.title.clone().unwrap_or("Untitled scenario".to_owned()) }</h1>
+            <p class="answer" aria-live="polite">{ shown.answer.clone().unwrap_or("Working it out…".to_owned()) }</p>
+            { outline.notes.clone().map(|notes| html! { <p class="notes">{ notes }</p> }) }
+            <ul class="warnings">{ for warnings.map(|warning| html! { <li>{ warning }</li> }) }</ul>
+            <div class="controls">{ pickers(shown, act) }{ progress(props) }</div>
+            <div class="panels">
+                <div class="column">
+                    if !panels.system.is_empty() {
+                        <section class="card">{ system(props) }</section>
+                    }
+                    { cards(&panels.details, act) }
+                </div>
+                <div class="column charts">{ charts }</div>
+            </div>
+            <Evidence shown={shown.clone()} act={act.clone()} />
+        </div>
+    }
+}
+
+fn system(StageProps { shown, clip, is_stale, act, .. }: &StageProps) -> Html {
+    let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
+    match shown.scene.as_ref().and_then(Scene::timeline).filter(|_| replications > 0) {
+        Some((duration, pace)) => html! {
+            <Player figures={figures.clone()} run={shown.run} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
+        },
+        None => figures.iter().map(|figure| html! { <Canvas figure={figure.clone()} act={act.clone()} /> }).collect(),
+    }
+}
+
+/// A list for each swept key, which together choose the point in view.
+fn pickers(shown: &Presentation, act: &Callback<Action>) -> Html {
+    let (sweep, point) = (&shown.outline.sweep, shown.selection.point);
+    let pickers = sweep.axes.iter().enumerate().map(|(index, axis)| {
+        let step = sweep.step(point, index);
+        let first = step.saturating_sub(MOST_OPTIONS / 2);
+        let options: Vec<String> = (first..axis.len()).take(MOST_OPTIONS).map(|step| axis.text(step)).collect();
+        let outline = shown.outline.clone();
+        let onselect = act.reform(move |option: usize| Action::Choose(Choice::Point(outline.sweep.moved(point, index, first + option))));
+        html! { <label class="picker">{ axis.label.clone() }<Select {options} selected={step - first} {onselect} /></label> }
+    });
+    pickers.collect()
+}
+
+fn progress(StageProps { shown, is_stopped, act, .. }: &StageProps) -> Html {
+    let (done, all) = shown.runs;
+    let text = match (all, shown.is_finished) {
+        (0, true) => return Html::default(),
+        (0, false) => "Solving".to_owned(),
+        (_, true) => words::counted(all as usize, "run"),
+        (_, false) => format!("{} of {} runs", words::grouped(done), words::grouped(all)),
+    };
+    let (label, action) = if *is_stopped { ("Resume", Action::Resume) } else { ("Stop", Action::Stop) };
+    html! {
+        <div class="progress">
+            <span>{ text }</span>
+            if !shown.is_finished {
+                <progress aria-label="Progress" max={all.max(1).to_string()} value={done.to_string()} />
+                <button type="button" onclick={emits(act, action)}>{ label }</button>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,135 @@
+//! The page's end of the workers that compute: hands out a study's tasks in short batches.
+
+use yew::Callback;
+
+use super::channel::{Channel, Signal};
+use super::protocol::{Reply, Request};
+use crate::scenario::Outline;
+use crate::study::{Output, Schedule, Task};
+use crate::web::browser;
+
+const MOST_WORKERS: usize = 8;
+/// Batches are sized to take about this long, which is how soon a change or Stop takes effect.
+const BATCH_MILLISECONDS: f64 = 30.0;
+/// The page takes in a batch's outputs in one go, so this bounds its pauses.
+const LARGEST_BATCH: usize = 400;
+
+pub struct Pool {
+    hands: Vec<Hand>,
+    job: Option<Job>,
+}
+
+struct Hand {
+    channel: Channel,
+    /// The generation whose scenario it holds.
+    generation: Option<u32>,
+    /// What it is working on.
+    tasks: Vec<Task>,
+}
+
+struct Job {
+    generation: u32,
+    document: String,
+    schedule: Schedule,
+    /// Tasks of workers that were replaced.
+    returned: Vec<Task>,
+    batch: usize,
+    is_stopped: bool,
+}
+
+impl Job {
+    fn next_batch(&mut self) -> Vec<Task> {
+        if !self.returned.is_empty() {
+            return std::mem::take(&mut self.returned);
+        }
+        let was_solving = self.schedule.is_solving();
+        let tasks =
+            std::iter::from_fn(|| if self.schedule.is_solving() == was_solving { self.schedule.next() } else { None });
+        let tasks = tasks.take(self.batch).collect();
+        if was_solving && !self.schedule.is_solving() {
+            // The time that solving took says nothing of replicating.
+            self.batch = 1;
+        }
+        tasks
+    }
+}
+
+impl Pool {
+    /// Signals come with the index of their worker.
+    pub fn new(notify: &Callback<(usize, Signal)>) -> Self {
+        let hand = |index| Hand {
+            channel: Channel::new(notify.reform(move |signal| (index, signal))),
+            generation: None,
+            tasks: Vec::new(),
+        };
+        Self { hands: (0..browser::cores().clamp(1, MOST_WORKERS)).map(hand).collect(), job: None }
+    }
+
+    /// `document` is the scenario as JSON.
+    pub fn start(&mut self, generation: u32, document: String, outline: &Outline) {
+        self.stop();
+        self.job = Some(Job {
+            generation,
+            document,
+            schedule: Schedule::new(outline),
+            returned: Vec::new(),
+            batch: 1,
+            is_stopped: false,
+        });
+        self.dispatch();
+    }
+
+    pub fn stop(&mut self) {
+        self.job.iter_mut().for_each(|job| job.is_stopped = true);
+        self.hands.iter_mut().filter(|hand| !hand.tasks.is_empty()).for_each(|hand| hand.channel.abandon());
+    }
+
+    pub fn resume(&mut self) {
+        self.job.iter_mut().for_each(|job| job.is_stopped = false);
+        self.dispatch();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.job.as_ref().is_none_or(|job| job.is_stopped)
+    }
+
+    /// Gives the outputs that the signal brought for the job in hand, or the worker's failure.
+    pub fn hear(&mut self, index: usize, signal: Signal) -> Result<Vec<Output>, String> {
+        let hand = &mut self.hands[index];
+        let tasks = std::mem::take(&mut hand.tasks);
+        let job = self.job.as_mut().filter(|job| Some(job.generation) == hand.generation);
+        let Signal::Reply(reply) = signal else {
+            job.into_iter().for_each(|job| job.returned.extend(&tasks));
+            hand.channel.restart();
+            hand.generation = None;
+            self.dispatch();
+            return Ok(Vec::new());
+        };
+        hand.channel.heard(&reply);
+        let outputs = match (reply, job) {
+            (Reply::Failed(cause), _) => return Err(cause),
+            (Reply::Worked { outputs, milliseconds }, Some(job)) => {
+                if matches!(tasks.first(), Some(Task::Solve(_))) == job.schedule.is_solving() {
+                    let fitting = tasks.len() as f64 * BATCH_MILLISECONDS / milliseconds.max(1.0);
+                    job.batch = (fitting as usize).clamp(1, (4 * tasks.len()).clamp(1, LARGEST_BATCH));
+                }
+                outputs
+            }
+            _ => Vec::new(),
+        };
+        self.dispatch();
+        Ok(outputs)
+    }
+
+    fn dispatch(&mut self) {
+        let Some(job) = self.job.as_mut().filter(|job| !job.is_stopped) else { return };
+        for hand in self.hands.iter_mut().filter(|hand| hand.channel.is_idle()) {
+            hand.tasks = job.next_batch();
+            if !hand.tasks.is_empty() {
+                let document =
+                    (hand.generation.replace(job.generation) != Some(job.generation)).then(|| job.document.clone());
+                hand.channel.send(&Request::Work { document, tasks: hand.tasks.clone() });
+            }
+        }
+    }
+}

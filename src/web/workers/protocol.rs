@@ -1,0 +1,103 @@
+//! The messages between page and worker. A worker says `Ready` once, and then gives one reply to each request.
+//!
+//! Every change to the scenario starts a new generation, and replies to an older one are dropped.
+
+use js_sys::Uint8Array;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+
+use crate::base::Refusal;
+use crate::scenario::{ENGINE, Outline, StudyKind};
+use crate::study::{Output, Scene, Task, Window};
+
+/// Tells builds apart. The worker's files have no hash in their names, so a cached old one can meet a new page.
+pub const BUILD: &str = match option_env!("HEADWATER_BUILD") {
+    Some(build) => build,
+    None => ENGINE,
+};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    Open(u32, Source),
+    /// `document` is JSON, and comes with a worker's first tasks of a generation.
+    Work {
+        document: Option<String>,
+        tasks: Vec<Task>,
+    },
+    Scene(RunId),
+    Window(RunId, Span),
+}
+
+/// One run of one point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunId {
+    pub generation: u32,
+    pub point: usize,
+    pub replication: u32,
+}
+
+/// From and to, in simulated seconds.
+pub type Span = (f64, f64);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Source {
+    /// The document as JSON, after the form has changed it.
+    Form(String),
+    /// TOML or JSON that the user wrote.
+    Text(String),
+    Link(String),
+    Example(String),
+    /// A scenario with the files that it names, or only such files for the `current` text.
+    Files {
+        files: Vec<NamedFile>,
+        current: String,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NamedFile {
+    pub name: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub bytes: Uint8Array,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The build, and the examples.
+    Ready(String, Vec<Example>),
+    Opened(u32, Box<Opened>),
+    Worked {
+        outputs: Vec<Output>,
+        milliseconds: f64,
+    },
+    Scene(RunId, Option<Scene>),
+    Window(RunId, Span, Option<Window>),
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub name: String,
+    pub title: String,
+    pub study: StudyKind,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Opened {
+    /// What the text view shows; `None` if there is nothing that could be shown.
+    pub text: Option<String>,
+    /// Whether that text is the user's own, with what a link does not carry, such as comments.
+    pub is_verbatim: bool,
+    /// The document as JSON, and as a link's fragment; `None` if the text cannot be parsed.
+    pub document: Option<(String, String)>,
+    pub checked: Result<Outline, Refusal>,
+}
+
+pub fn encode(message: &impl Serialize) -> Result<JsValue, String> {
+    serde_wasm_bindgen::to_value(message).map_err(|error| error.to_string())
+}
+
+pub fn decode<T: DeserializeOwned>(message: JsValue) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(message).map_err(|error| error.to_string())
+}

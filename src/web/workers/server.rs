@@ -1,0 +1,76 @@
+//! The worker's side: answers requests.
+
+use gloo_events::EventListener;
+use wasm_bindgen::JsCast;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use super::opening;
+use super::protocol::{BUILD, Reply, Request, RunId, decode, encode};
+use crate::scenario::Scenario;
+use crate::study::{Cache, Replay};
+
+/// Starts the worker.
+pub fn serve() {
+    std::panic::set_hook(Box::new(|panic| post(&Reply::Failed(panic.to_string()))));
+    let mut server = Server::default();
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        let request = decode(event.unchecked_ref::<MessageEvent>().data());
+        post(&request.and_then(|request| server.answer(request)).unwrap_or_else(Reply::Failed));
+    });
+    listener.forget();
+    post(&Reply::Ready(BUILD.to_owned(), opening::examples()));
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(reply: &Reply) {
+    if let Ok(message) = encode(reply).or_else(|cause| encode(&Reply::Failed(cause))) {
+        _ = scope().post_message(&message);
+    }
+}
+
+#[derive(Default)]
+struct Server {
+    /// The last sound scenario that was opened, and its generation.
+    opened: Option<(u32, Scenario)>,
+    /// The scenario whose tasks come.
+    worked_on: Option<Scenario>,
+    /// Outlives the scenario, so that a changed control does not repeat the preparation.
+    cache: Cache,
+    replay: Option<(RunId, Replay)>,
+}
+
+impl Server {
+    fn answer(&mut self, request: Request) -> Result<Reply, String> {
+        Ok(match request {
+            Request::Open(generation, source) => {
+                let (opened, scenario) = opening::open(source);
+                self.opened = scenario.map(|scenario| (generation, scenario)).or(self.opened.take());
+                Reply::Opened(generation, Box::new(opened))
+            }
+            Request::Work { document, tasks } => {
+                if let Some(document) = document {
+                    self.worked_on = Some(Scenario::parse(&document).map_err(|refusal| refusal.to_string())?);
+                }
+                let scenario = self.worked_on.as_ref().ok_or("it was given tasks without a scenario")?;
+                let started = js_sys::Date::now();
+                let outputs = tasks.into_iter().map(|task| task.perform(scenario, &self.cache)).collect();
+                Reply::Worked { outputs, milliseconds: js_sys::Date::now() - started }
+            }
+            Request::Scene(run) => Reply::Scene(run, self.replay(run).map(|replay| replay.scene())),
+            Request::Window(run, span) => {
+                Reply::Window(run, span, self.replay(run).and_then(|replay| replay.window(span.0, span.1)))
+            }
+        })
+    }
+
+    fn replay(&mut self, run: RunId) -> Option<&mut Replay> {
+        if self.replay.as_ref().is_none_or(|(other, _)| *other != run) {
+            let (_, scenario) = self.opened.as_ref().filter(|(generation, _)| *generation == run.generation)?;
+            self.replay = Some((run, Replay::new(scenario, run.point, run.replication)?));
+        }
+        self.replay.as_mut().map(|(_, replay)| replay)
+    }
+}
