@@ -134,6 +134,22 @@ impl<'a> Entry<'a> {
         None
     }
 
+    pub fn report(&self, problem: Problem) {
+        self.problems.add(problem);
+    }
+
+    /// The same place, whose problems go elsewhere.
+    pub fn reporting_to<'b>(&self, problems: &'b Problems) -> Entry<'b>
+    where
+        'a: 'b,
+    {
+        Entry { problems, ..self.clone() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Refuses this entry unless `holds`.
     pub fn require(&self, holds: bool, message: impl FnOnce() -> String) -> Option<()> {
         if holds { Some(()) } else { self.refuse(message()) }

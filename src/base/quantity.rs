@@ -11,10 +11,11 @@ pub enum Dimension {
     Rate,
     Size,
     BitRate,
+    Speed,
 }
 
 impl Dimension {
-    const ALL: [Self; 5] = [Self::Time, Self::Length, Self::Rate, Self::Size, Self::BitRate];
+    const ALL: [Self; 6] = [Self::Time, Self::Length, Self::Rate, Self::Size, Self::BitRate, Self::Speed];
 
     /// The unit that values are held in.
     pub fn unit(self) -> &'static str {
@@ -24,6 +25,7 @@ impl Dimension {
             Self::Rate => "/s",
             Self::Size => "bit",
             Self::BitRate => "bit/s",
+            Self::Speed => "m/s",
         }
     }
 
@@ -35,6 +37,7 @@ impl Dimension {
             Self::Rate => "/s, /min, Hz",
             Self::Size => "B, kB, bit, kbit",
             Self::BitRate => "kbit/s, Mbit/s",
+            Self::Speed => "m/s, km/h",
         }
     }
 
@@ -45,6 +48,7 @@ impl Dimension {
             Self::Rate => r#"a rate such as "4/s""#,
             Self::Size => r#"a size such as "512 B" or "100 kbit""#,
             Self::BitRate => r#"a bit rate such as "2 Mbit/s""#,
+            Self::Speed => r#"a speed such as "1.5 m/s""#,
         }
     }
 
@@ -55,6 +59,7 @@ impl Dimension {
             Self::Rate => rate(unit),
             Self::Size => size(unit),
             Self::BitRate => bit_rate(unit),
+            Self::Speed => speed(unit),
         }
     }
 
@@ -99,7 +104,7 @@ impl Dimension {
                 (1e-9, "µs", 1e-6),
             ],
             Self::Length => &[(1e4, "km", 1e3)],
-            Self::Rate => &[],
+            Self::Rate | Self::Speed => &[],
             Self::Size => &[(1e6, "Mbit", 1e6), (1e3, "kbit", 1e3)],
             Self::BitRate => &[(1e9, "Gbit/s", 1e9), (1e6, "Mbit/s", 1e6), (1e3, "kbit/s", 1e3)],
         };
@@ -202,6 +207,12 @@ fn bit_rate(unit: &str) -> Option<Scale> {
     Some((bits * over, times))
 }
 
+fn speed(unit: &str) -> Option<Scale> {
+    let (distance, per) = unit.split_once('/')?;
+    let (distance, per) = (length(distance)?, time(per)?);
+    Some((distance.0 * per.1, distance.1 * per.0))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Dimension::*;
@@ -220,6 +231,7 @@ mod tests {
             (Size, "512 B", 4096.0),
             (Size, "100 kbit", 1e5),
             (Size, "1 KiB", 8192.0),
+            (Speed, "36 km/h", 10.0),
             (BitRate, "2Mbps", 2e6),
             (BitRate, "2 MBps", 16e6),
             (BitRate, "1 kB / s", 8e3),

@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::scenario::Scenario;
-use crate::study::{Cache, Results, Schedule, Tally};
+use crate::sim::Cache;
+use crate::study::{Results, Schedule, Tally};
 
 /// More threads than this would only take time to start.
 const MOST_THREADS: usize = 256;

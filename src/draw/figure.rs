@@ -1,11 +1,11 @@
-//! Figures, and which of them each study shows.
+//! A figure: a picture with its words.
 
+use std::any::Any;
+use std::fmt::Debug;
 use std::rc::Rc;
 
-use super::chart::Chart;
-use super::{Drawing, Theme, allocation, mesh, offload, sweep_chart};
-use crate::scenario::Outline;
-use crate::study::{PointResult, Results, Scene, Window};
+use super::{Drawing, Theme};
+use crate::study::Window;
 
 /// The room that a figure is drawn in, and its colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,40 +25,6 @@ pub struct Moment {
     pub pace: f64,
 }
 
-/// What the reader has chosen to look at.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Selection {
-    pub point: usize,
-    pub replication: u32,
-    /// Of the lattice.
-    pub vertex: Option<usize>,
-    /// Of the search; `None` is its end.
-    pub step: Option<usize>,
-}
-
-impl Selection {
-    /// The vertex that was picked, or else the one at the search's step.
-    pub fn shown_vertex(&self, scene: &crate::allocation::scene::Scene) -> usize {
-        let stepped = self.step.and_then(|step| scene.steps.get(step)).map(|step| step.vertex);
-        self.vertex.filter(|&vertex| vertex < scene.vertices.len()).or(stepped).unwrap_or(scene.last)
-    }
-}
-
-/// All that figures are made from.
-pub struct View<'a> {
-    pub outline: &'a Outline,
-    pub results: &'a Results,
-    /// That of the selected point, once it has come.
-    pub scene: Option<&'a Scene>,
-    pub selection: Selection,
-}
-
-impl View<'_> {
-    pub(super) fn result(&self) -> &PointResult {
-        &self.results.points[self.selection.point]
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     /// Tells it from the study's other figures.
@@ -69,65 +35,38 @@ pub struct Figure {
     pub(super) body: Body,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Body {
-    Chart(Chart),
-    Diagram(allocation::Diagram),
-    Lattice(allocation::Lattice),
-    Scores(allocation::Scores),
-    Queues(offload::Queues),
-    Grid(mesh::Grid),
-    Plan(mesh::Plan),
-    Fates(mesh::Fates),
-}
-
 /// Something that can be drawn at any width.
-pub(super) trait Picture {
+pub(super) trait Picture: Any + Debug {
     fn height(&self, width: f64) -> f64;
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing;
 }
 
-impl Figure {
-    fn picture(&self) -> &dyn Picture {
-        match &self.body {
-            Body::Chart(picture) => picture,
-            Body::Diagram(picture) => picture,
-            Body::Lattice(picture) => picture,
-            Body::Scores(picture) => picture,
-            Body::Queues(picture) => picture,
-            Body::Grid(picture) => picture,
-            Body::Plan(picture) => picture,
-            Body::Fates(picture) => picture,
-        }
-    }
+/// A picture of any type. Equal ones need no repainting.
+#[derive(Clone, Debug)]
+pub(super) struct Body {
+    picture: Rc<dyn Picture>,
+    equals: fn(&dyn Any, &dyn Any) -> bool,
+}
 
+impl Body {
+    pub fn of<P: Picture + PartialEq>(picture: P) -> Self {
+        Self { picture: Rc::new(picture), equals: |a, b| a.downcast_ref::<P>() == b.downcast_ref::<P>() }
+    }
+}
+
+impl PartialEq for Body {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.picture, &other.picture) || (self.equals)(&*self.picture, &*other.picture)
+    }
+}
+
+impl Figure {
     pub fn height(&self, width: f64) -> f64 {
-        self.picture().height(width).round()
+        self.body.picture.height(width).round()
     }
 
     pub fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing {
-        self.picture().draw(frame, moment)
-    }
-}
-
-/// A study's figures, by where they go.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Panels {
-    /// The system. These move with the replay, if there is one.
-    pub system: Vec<Figure>,
-    /// Under the system.
-    pub details: Vec<Figure>,
-    /// Beside the system.
-    pub charts: Vec<Figure>,
-}
-
-pub fn panels(view: &View) -> Panels {
-    let sweep = sweep_chart::figure(view);
-    match view.scene {
-        Some(Scene::Allocation(scene)) => allocation::panels(scene, view, sweep),
-        Some(Scene::Offload(scene)) => offload::panels(scene, view, sweep),
-        Some(Scene::Mesh(scene)) => mesh::panels(scene, view, sweep),
-        None => Panels { charts: sweep.into_iter().collect(), ..Panels::default() },
+        self.body.picture.draw(frame, moment)
     }
 }

@@ -14,6 +14,8 @@ pub enum Swatch {
     Cross(Color),
     Box(Color, Stroke),
     Hatched(Color),
+    /// The marker of the series with this index.
+    Marker(usize, Color),
     /// A point with its interval.
     Interval(Color),
     /// From one colour to another.
@@ -52,6 +54,7 @@ fn draw_swatch(drawing: &mut Drawing, swatch: &Swatch, [x, y]: Point) {
         Swatch::Cross(color) => drawing.cross([x, y], 4.0, Stroke::new(color, 2.0)),
         Swatch::Box(fill, stroke) => drawing.rect(rect, 3.0, fill, stroke),
         Swatch::Hatched(color) => drawing.hatch(rect, color),
+        Swatch::Marker(series, color) => drawing.marker(series, [x, y], 3.6, color),
         Swatch::Interval(color) => {
             drawing.line([[x, y - 7.0], [x, y + 7.0]], Stroke::new(color, 1.2));
             drawing.circle([x, y], 3.0, color, None);

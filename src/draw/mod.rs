@@ -1,16 +1,21 @@
 //! Results and traces as shapes. Nothing here knows what paints them.
 
 mod allocation;
+mod bars;
 mod chart;
 mod figure;
 mod legend;
+mod map;
 mod mesh;
 mod offload;
+mod panels;
 mod shapes;
 mod sweep_chart;
 mod text;
 mod theme;
 
-pub use figure::{Figure, Frame, Moment, Panels, Selection, View, panels};
+pub use figure::{Figure, Frame, Moment};
+pub use panels::{Items, Panels, Selection, Steps, Timeline, View, panels};
 pub use shapes::{Anchor, Drawing, Pick, Point, Rect, Shape, Stroke, Target, Text};
+pub use text::width as text_width;
 pub use theme::{Color, Theme};

@@ -161,8 +161,8 @@ pub enum Shape {
 pub enum Pick {
     /// A point of the sweep.
     Point(usize),
-    /// A vertex of the lattice.
-    Vertex(usize),
+    /// A part of the system.
+    Item(usize),
 }
 
 /// A part of a figure that answers to the pointer.

@@ -68,7 +68,7 @@ pub fn figure(view: &View) -> Option<Figure> {
         id: "sweep",
         description: format!("{title}. The table under the figures lists every point."),
         title,
-        body: Body::Chart(Chart {
+        body: Body::of(Chart {
             x: x_axis(across, &slice.steps),
             y,
             series,

@@ -4,7 +4,7 @@ use super::table::{Row, Table};
 use crate::base::quantity::Dimension;
 use crate::base::schema::Range;
 use crate::base::words;
-use crate::network::Listing;
+use crate::network::{Listing, Stated};
 
 /// Each field, and the headings that stand for it.
 const HEADINGS: [(&str, &[&str]); 5] = [
@@ -99,7 +99,7 @@ fn add_row(table: &Table, row: &Row, layout: &Layout, width: usize, listing: &mu
         Layout::Positions { id, x, y } => {
             listing.add_node(cell(id, "id")?, Some([coordinate(x, "x")?, coordinate(y, "y")?])).map(drop)
         }
-        Layout::Links { from, to } => listing.add_link(cell(from, "from")?, cell(to, "to")?, false),
+        Layout::Links { from, to } => listing.add_link(cell(from, "from")?, cell(to, "to")?, false, Stated::default()),
     }
 }
 

@@ -14,7 +14,7 @@ pub fn place(settings: &Settings, seed: Seed) -> Vec<Vec<Node>> {
     let mut hosts: Vec<Vec<Node>> = stages.iter().map(|stage| stage.pinned().to_vec()).collect();
     let mut free = settings.free_nodes();
     let needed = stages.iter().map(|stage| stage.drawn()).sum();
-    seed.stream(Purpose::Placement, 0).draw_to_front(&mut free, needed);
+    seed.stream(Purpose::PLACEMENT, 0).draw_to_front(&mut free, needed);
     let turns = (0..)
         .flat_map(|round| [0, last].into_iter().chain(1..last).filter(move |&index| round < stages[index].drawn()));
     for (&node, stage) in free[..needed].iter().zip(turns) {

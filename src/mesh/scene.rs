@@ -21,7 +21,6 @@ const TALLIES: u32 = 240;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     pub ids: Vec<String>,
-    /// If some node has no position, all stand in a circle.
     pub positions: Vec<Position>,
     pub links: Vec<(Node, Node)>,
     pub link_count: usize,
@@ -36,16 +35,11 @@ pub struct Scene {
 impl Scene {
     pub fn new(settings: &Settings, run: &Run, replication: u32) -> Self {
         let Settings { network, churn, .. } = settings;
-        let in_circle = |node: Node| {
-            let angle = std::f64::consts::TAU * f64::from(node) / network.node_count() as f64;
-            [-libm::cos(angle), -libm::sin(angle)]
-        };
-        let positions = network.nodes().map(|node| network.position(node)).collect::<Option<_>>();
         let link_count = network.links().count();
         let names = settings.stages.iter().map(|stage| stage.name.clone());
         Self {
             ids: network.nodes().map(|node| network.id(node).to_owned()).collect(),
-            positions: positions.unwrap_or_else(|| network.nodes().map(in_circle).collect()),
+            positions: network.drawn_positions(),
             links: if link_count <= MOST_LINKS { network.links().collect() } else { Vec::new() },
             link_count,
             stages: names.zip(placement::place(settings, run.seed_of(replication))).collect(),

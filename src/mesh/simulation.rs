@@ -109,7 +109,7 @@ impl MeshSimulation {
             spells,
             outages: vec![0; network.node_count()],
             routes: Routes::new(network, stages.len()),
-            arrivals: seed.named_stream(Purpose::Arrivals, &stages[0].name),
+            arrivals: seed.named_stream(Purpose::ARRIVALS, &stages[0].name),
             next_id: 0,
             totals: Totals::default(),
             settings,

@@ -1,22 +1,19 @@
 //! The analytic values of a mesh point.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value, json};
 
-use super::exact::{Census, Exact, Inputs};
+use super::exact::{Census, Exact};
 use super::metrics::{CEILING, DELIVERY, THROUGHPUT};
 use super::{Settings, placement};
 use crate::base::words;
 use crate::network::Node;
 use crate::query::Arrivals;
-use crate::sim::{Run, Solution};
+use crate::sim::{Cache, Run, Solution};
 
-/// `prepare` gives the census for some inputs, which many points share.
-pub fn solve(settings: &Settings, run: &Run, prepare: impl FnOnce(&Inputs) -> Arc<Census>) -> Solution {
+pub fn solve(settings: &Settings, run: &Run, cache: &Cache) -> Solution {
     let network = &settings.network;
     let mut solution = Solution::default();
-    match Exact::new(settings, run).and_then(|exact| exact.solve(&prepare(&exact.inputs))) {
+    match Exact::new(settings, run).and_then(|exact| exact.solve(&cache.prepared(&exact.inputs, Census::new))) {
         Ok((delivery, ceiling)) => {
             solution.exact(&DELIVERY, delivery);
             solution.exact(&CEILING, ceiling);
@@ -60,6 +57,12 @@ fn warnings(settings: &Settings, run: &Run) -> Vec<String> {
             "The source offers {} times what one link carries. The ideal radio ignores congestion, and a real one would not.",
             words::rounded(utilisation, 3)
         ));
+    }
+    if settings.network.arcs().any(|(_, _, link)| link.rate.is_some() || link.delivery < 1.0) {
+        warnings.push(
+            "The ideal radio ignores the links' own rates and delivery: it sends at radio.rate, and loses nothing."
+                .to_owned(),
+        );
     }
     let tuples = settings.rate * run.measured_seconds();
     let can_differ = tuples < 1.0 || settings.arrivals == Arrivals::Periodic && settings.churn.relaxation().is_some();

@@ -120,7 +120,7 @@ pub struct Spells {
 
 impl Spells {
     pub fn new(churn: &Churn, seed: Seed, id: &str) -> Self {
-        let mut stream = seed.named_stream(Purpose::Churn, id);
+        let mut stream = seed.named_stream(Purpose::CHURN, id);
         Self { is_up: stream.chance(churn.chance_up(0.0)), stream }
     }
 

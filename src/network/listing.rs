@@ -5,12 +5,21 @@ use std::collections::BTreeMap;
 use super::{Node, Position};
 use crate::base::{limits, words};
 
+/// What a link says of itself. The `[network]` table fills in the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stated {
+    pub rate: Option<f64>,
+    pub delivery: Option<f64>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     pub(super) ids: Vec<String>,
     pub(super) positions: Vec<Option<Position>>,
-    pub(super) arcs: Vec<(Node, Node)>,
+    pub(super) arcs: Vec<(Node, Node, Stated)>,
     by_id: BTreeMap<String, Node>,
+    /// The directions of the links that were declared one by one.
+    listed: BTreeMap<(Node, Node), Stated>,
 }
 
 impl Listing {
@@ -42,24 +51,31 @@ impl Listing {
     }
 
     /// Declares a link, and its nodes with it.
-    pub fn add_link(&mut self, from: &str, to: &str, one_way: bool) -> Result<(), String> {
+    pub fn add_link(&mut self, from: &str, to: &str, one_way: bool, stated: Stated) -> Result<(), String> {
         if from == to {
             return Err(format!("links node {from} to itself; a link needs two nodes"));
         }
-        let (from, to) = (self.add_node(from, None)?, self.add_node(to, None)?);
-        self.connect(from, to, one_way)
+        let (tail, head) = (self.add_node(from, None)?, self.add_node(to, None)?);
+        for arc in [(tail, head)].into_iter().chain((!one_way).then_some((head, tail))) {
+            if *self.listed.entry(arc).or_insert(stated) != stated {
+                return Err(format!(
+                    "links {from} and {to} again, with another rate or delivery; use one_way for each direction"
+                ));
+            }
+        }
+        self.connect(tail, head, one_way, stated)
     }
 
-    pub(super) fn connect(&mut self, from: Node, to: Node, one_way: bool) -> Result<(), String> {
+    pub(super) fn connect(&mut self, from: Node, to: Node, one_way: bool, stated: Stated) -> Result<(), String> {
         if self.arcs.len() as u64 >= 2 * limits::LINKS {
             return Err(format!(
                 "the network has more than {} links, which is the limit",
                 words::grouped(limits::LINKS)
             ));
         }
-        self.arcs.push((from, to));
+        self.arcs.push((from, to, stated));
         if !one_way {
-            self.arcs.push((to, from));
+            self.arcs.push((to, from, stated));
         }
         Ok(())
     }

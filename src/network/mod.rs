@@ -2,9 +2,11 @@
 
 pub mod churn;
 mod listing;
+mod quality;
 mod range;
 pub mod settings;
 mod topology;
 
-pub use listing::Listing;
-pub use topology::{Network, Node, Position};
+pub use listing::{Listing, Stated};
+pub use quality::Quality;
+pub use topology::{Link, Network, Node, Position};

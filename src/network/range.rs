@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn finds_what_comparing_every_pair_finds() {
-        let mut stream = Seed::new(3, 0).stream(Purpose::Positions, 0);
+        let mut stream = Seed::new(3, 0).stream(Purpose::POSITIONS, 0);
         let points: Vec<Position> = (0..300).map(|_| [stream.uniform() - 0.5, stream.uniform() - 0.5]).collect();
         let close = |a: &Position, b: &Position| libm::hypot(a[0] - b[0], a[1] - b[1]) <= 0.1;
         let expected: usize =

@@ -1,7 +1,7 @@
 //! The `[network]` table.
 
 use super::range::pairs_within;
-use super::{Listing, Network};
+use super::{Listing, Network, Quality, Stated, quality};
 use crate::base::quantity::Dimension;
 use crate::base::schema::{Field, Kind, Range};
 use crate::base::{Entry, limits, words};
@@ -31,6 +31,10 @@ const NODE: Kind = Kind::Table(&[
 const LINK: Kind = Kind::Table(&[
     Field::new("from", "From", Kind::Node, "A link also declares its nodes.").required(),
     Field::new("to", "To", Kind::Node, "The other end.").required(),
+    Field::new("rate", "Rate", Kind::BIT_RATE, "In each direction.").derived("the network's").on_request(),
+    Field::new("delivery", "Delivery", Kind::FRACTION, "The chance that one transmission arrives.")
+        .derived("the network's")
+        .on_request(),
     Field::new("one_way", "One way", Kind::Flag, "Whether only the first node can send.").default("false"),
 ]);
 
@@ -46,6 +50,8 @@ pub const NETWORK: Field = Field::new(
             .on_request(),
         Field::new("range", "Radio range", Kind::LENGTH, "Nodes no further apart than this are linked.")
             .derived("a grid's spacing"),
+        quality::RATE,
+        quality::DELIVERY,
         Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others.")
             .starter(r#"{"id": "new"}"#)
             .on_request(),
@@ -74,6 +80,7 @@ pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Opti
         return entry.get(second).refuse(format!("cannot be combined with network.{first}; keep one of them"));
     }
     let (grid, random) = (entry.get("grid"), entry.get("random"));
+    let quality = Quality::read(entry);
     let mut listing = imported?;
     let steps = [
         grid.optional(|grid| add_grid(grid, &mut listing)).is_some(),
@@ -86,7 +93,18 @@ pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Opti
     }
     entry.require(!listing.ids.is_empty(), || "has no nodes; give it grid, random, nodes, links or file".to_owned())?;
     link_by_range(entry, &mut listing)?;
-    Some(Network::new(listing.ids, listing.positions, listing.arcs))
+    let (quality, Listing { ids, positions, arcs, .. }) = (quality?, listing);
+    let arcs = arcs.into_iter().map(|(from, to, stated)| {
+        let link = quality.link(stated, positions[from as usize], positions[to as usize]).or_else(|| {
+            let (from, to) = (&ids[from as usize], &ids[to as usize]);
+            entry.get("delivery").refuse(format!(
+                "goes by distance, but {from} or {to} has no position; give their link its own delivery"
+            ))
+        });
+        Some((from, to, link?))
+    });
+    let arcs = arcs.collect::<Option<_>>()?;
+    Some(Network::new(ids, positions, arcs))
 }
 
 fn add_grid(grid: &Entry, listing: &mut Listing) -> Option<()> {
@@ -104,7 +122,7 @@ fn add_grid(grid: &Entry, listing: &mut Listing) -> Option<()> {
 fn add_random(random: &Entry, listing: &mut Listing, seed: u64) -> Option<()> {
     let (width, height) = (random.get("width").number()?, random.get("height").number()?);
     (0..random.get("nodes").whole()?).try_for_each(|id| {
-        let mut stream = Seed::new(seed, 0).stream(Purpose::Positions, id);
+        let mut stream = Seed::new(seed, 0).stream(Purpose::POSITIONS, id);
         listing.add_node(&id.to_string(), Some([stream.uniform() * width, stream.uniform() * height])).ok().map(drop)
     })
 }
@@ -119,7 +137,12 @@ fn add_node(node: &Entry, listing: &mut Listing) -> Option<()> {
 }
 
 fn add_link(link: &Entry, listing: &mut Listing) -> Option<()> {
-    let added = listing.add_link(&link.get("from").text()?, &link.get("to").text()?, link.get("one_way").flag()?);
+    let stated = Stated {
+        rate: link.get("rate").optional(Entry::number)?,
+        delivery: link.get("delivery").optional(Entry::number)?,
+    };
+    let added =
+        listing.add_link(&link.get("from").text()?, &link.get("to").text()?, link.get("one_way").flag()?, stated);
     added.map_or_else(|cause| link.refuse(cause), Some)
 }
 
@@ -132,5 +155,6 @@ fn link_by_range(network: &Entry, listing: &mut Listing) -> Option<()> {
     };
     let positions = listing.positions.clone();
     entry.require(positions.iter().any(Option::is_some), || "has no effect, as no node has a position".to_owned())?;
-    pairs_within(&positions, range, |a, b| listing.connect(a, b, false)).map_or_else(|cause| entry.refuse(cause), Some)
+    pairs_within(&positions, range, |a, b| listing.connect(a, b, false, Stated::default()))
+        .map_or_else(|cause| entry.refuse(cause), Some)
 }

@@ -13,19 +13,28 @@ pub type Node = u32;
 /// East and south of the origin, in metres.
 pub type Position = [f64; 2];
 
+/// One direction of a link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    /// Bits a second, if any key states them.
+    pub rate: Option<f64>,
+    /// The chance that one transmission arrives.
+    pub delivery: f64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Network {
     ids: Vec<String>,
     by_id: BTreeMap<String, Node>,
     positions: Vec<Option<Position>>,
-    outgoing: Csr<(), (), Directed, Node>,
+    outgoing: Csr<(), Link, Directed, Node>,
     incoming: Csr<(), (), Directed, Node>,
 }
 
 impl Network {
-    /// `arcs` are the directions in which nodes can send, and may repeat.
-    pub fn new(ids: Vec<String>, positions: Vec<Option<Position>>, arcs: Vec<(Node, Node)>) -> Self {
-        let incoming = compress(ids.len(), arcs.iter().map(|&(from, to)| (to, from)).collect());
+    /// `arcs` are the directions in which nodes can send. Of those that repeat, the first counts.
+    pub fn new(ids: Vec<String>, positions: Vec<Option<Position>>, arcs: Vec<(Node, Node, Link)>) -> Self {
+        let incoming = compress(ids.len(), arcs.iter().map(|&(from, to, _)| (to, from, ())).collect());
         let outgoing = compress(ids.len(), arcs);
         Self { by_id: ids.iter().cloned().zip(0..).collect(), ids, positions, outgoing, incoming }
     }
@@ -46,6 +55,15 @@ impl Network {
         self.positions[node as usize]
     }
 
+    /// Where to draw each node. If some node has no position, all stand in a circle.
+    pub fn drawn_positions(&self) -> Vec<Position> {
+        let in_circle = |node: Node| {
+            let angle = std::f64::consts::TAU * f64::from(node) / self.node_count() as f64;
+            [-libm::cos(angle), -libm::sin(angle)]
+        };
+        self.positions.iter().copied().collect::<Option<_>>().unwrap_or_else(|| self.nodes().map(in_circle).collect())
+    }
+
     /// The nodes that `node` can send to, in order.
     pub fn receivers(&self, node: Node) -> &[Node] {
         self.outgoing.neighbors_slice(node)
@@ -60,6 +78,13 @@ impl Network {
         self.receivers(from).binary_search(&to).is_ok()
     }
 
+    /// Every direction in which a node can send, by sender and then by receiver.
+    pub fn arcs(&self) -> impl Iterator<Item = (Node, Node, Link)> {
+        self.nodes().flat_map(|from| {
+            self.receivers(from).iter().zip(self.outgoing.edges_slice(from)).map(move |(&to, &link)| (from, to, link))
+        })
+    }
+
     pub fn is_two_way(&self) -> bool {
         self.nodes().all(|node| self.receivers(node) == self.senders(node))
     }
@@ -71,8 +96,7 @@ impl Network {
 
     /// Each linked pair once; a one-way link has its sender first.
     pub fn links(&self) -> impl Iterator<Item = (Node, Node)> {
-        let arcs = self.nodes().flat_map(|from| self.receivers(from).iter().map(move |&to| (from, to)));
-        arcs.filter(|&(from, to)| from < to || !self.can_send(to, from))
+        self.arcs().map(|(from, to, _)| (from, to)).filter(|&(from, to)| from < to || !self.can_send(to, from))
     }
 
     /// Nodes and arcs together, as a measure of the memory that this network takes.
@@ -94,9 +118,9 @@ impl Network {
     }
 }
 
-fn compress(nodes: usize, mut arcs: Vec<(Node, Node)>) -> Csr<(), (), Directed, Node> {
-    arcs.sort_unstable();
-    arcs.dedup();
+fn compress<W: Clone>(nodes: usize, mut arcs: Vec<(Node, Node, W)>) -> Csr<(), W, Directed, Node> {
+    arcs.sort_by_key(|arc| (arc.0, arc.1));
+    arcs.dedup_by_key(|arc| (arc.0, arc.1));
     let mut graph = Csr::from_sorted_edges(&arcs).expect("the arcs were just sorted");
     while graph.node_count() < nodes {
         graph.add_node(());

@@ -1,11 +1,10 @@
 //! Results in words and tables.
 
-mod answer;
 mod csv;
-pub mod method;
 pub mod numbers;
+mod studies;
 mod table;
 
-pub use answer::answer;
 pub use csv::to_csv;
+pub use studies::{Method, answer, method};
 pub use table::{Table, warnings};

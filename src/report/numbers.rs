@@ -2,6 +2,7 @@
 
 use crate::base::words;
 use crate::sim::Unit;
+use crate::study::Metric;
 
 /// `value` with its unit, to so many significant digits.
 pub fn show(value: f64, unit: Unit, digits: usize) -> String {
@@ -25,6 +26,20 @@ pub fn percent(share: f64, digits: usize) -> String {
         }
         text => text + "%",
     }
+}
+
+/// The best figure, and its interval if it was simulated.
+pub fn figure(metric: Metric, unit: Unit) -> Option<String> {
+    let digits = if unit == Unit::Share { 2 } else { 3 };
+    let value = show(metric.best()?, unit, digits);
+    Some(match (metric.exact, metric.interval()) {
+        (Some(_), _) => value,
+        (None, Some((low, high))) => {
+            format!("{value} (95% interval {} to {})", show(low, unit, digits), show(high, unit, digits))
+        }
+        (None, None) if metric.mean.is_some() => format!("{value} (in one run)"),
+        (None, None) => format!("about {value}"),
+    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::StudyKind;
-use super::keys::Address;
+use super::address::Address;
 use super::sweep::remove_axis;
 use crate::base::Path;
 use crate::base::schema::{Absent, Field, Kind};
@@ -127,6 +127,7 @@ pub fn from_text(kind: &Kind, text: &str) -> Value {
         Kind::Text => text.into(),
         Kind::List(item) => list_from_text(item, trimmed).into(),
         Kind::Either(Kind::Choice(choices), _) if choices.contains(&trimmed) => trimmed.into(),
+        Kind::Either(first, _) if first.is_numeric() && !trimmed.starts_with('[') => from_text(first, text),
         Kind::Either(_, second) => from_text(second, text),
         Kind::Flag => trimmed.parse::<bool>().map_or(trimmed.into(), Value::from),
         Kind::Node => {

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::keys::Address;
+use super::address::Address;
 use super::{Document, StudyKind};
 use crate::base::schema::{Field, Kind};
 use crate::base::{Entry, Path, Problem, words};
@@ -81,7 +81,7 @@ pub(super) fn check_contents(files: &Entry) {
 }
 
 /// The text of the file that `name` names.
-fn contents(name: &Entry, files: &Entry) -> Option<String> {
+pub(super) fn contents(name: &Entry, files: &Entry) -> Option<String> {
     let (wanted, files) = (name.text()?, files.pairs());
     let Some((_, file)) = files.iter().find(|(other, _)| *other == wanted) else {
         let near = words::nearest(&wanted, files.iter().map(|(name, _)| *name));

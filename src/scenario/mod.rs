@@ -1,14 +1,16 @@
 //! A scenario: a document that has been checked, with the settings of each point of its sweep.
 
+mod address;
 mod chart;
 mod document;
 pub mod edit;
-pub mod examples;
 pub mod files;
 pub mod keys;
 pub mod link;
 mod outline;
 mod points;
+mod shared;
+mod studies;
 pub mod sweep;
 
 use std::sync::Arc;
@@ -17,6 +19,7 @@ pub use chart::ChartChoice;
 pub use document::Document;
 pub use keys::StudyKind;
 pub use outline::Outline;
+pub use studies::examples;
 
 use crate::sim::Run;
 use crate::{allocation, mesh, routing::offload};
@@ -40,7 +43,7 @@ pub(crate) struct Point {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Model {
+pub enum Model {
     Allocation(Arc<allocation::Settings>),
     Offload(Arc<offload::Settings>),
     Mesh(Arc<mesh::Settings>),

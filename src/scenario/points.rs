@@ -1,22 +1,21 @@
 //! Checks a document at every point of its sweep, and reads each point's settings.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use serde_json::Value;
 
+use super::shared::Shared;
 use super::sweep::Sweep;
-use super::{ChartChoice, Document, Model, Outline, Point, Scenario, StudyKind, files};
+use super::{ChartChoice, Document, Outline, Point, Scenario, StudyKind, files};
 use crate::base::{Entry, Path, Problem, Problems, Refusal, check, limits, words};
-use crate::network::{self, Network};
 use crate::sim::Run;
-use crate::{allocation, mesh, routing::offload};
-
-/// The top-level keys that a network is made from.
-const NETWORK_KEYS: [&str; 2] = ["network", "files"];
 
 impl Scenario {
-    pub(crate) fn new(document: &Document) -> Result<Self, Refusal> {
+    #[doc(hidden)]
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    #[doc(hidden)]
+    pub fn new(document: &Document) -> Result<Self, Refusal> {
         let study = StudyKind::of(&document.value).map_err(|problems| document.refusal(problems))?;
         let problems = Problems::default();
         let root = Entry::root(&document.value, study.schema(), &problems);
@@ -26,8 +25,7 @@ impl Scenario {
         files::check_contents(&root.get("files"));
         let count = if limit_size(&root, &sweep).is_some() { sweep.point_count() } else { 1 };
 
-        let mut reader =
-            Reader { study, sweep: &sweep, value: document.value.clone(), networks: BTreeMap::new(), network_size: 0 };
+        let mut reader = Reader { study, sweep: &sweep, value: document.value.clone(), shared: Shared::default() };
         let mut found = Found::default();
         let mut points = Vec::new();
         for index in 0..count {
@@ -44,9 +42,8 @@ impl Scenario {
         problems.extend(found.into_problems(&sweep, document));
         match chart.filter(|_| problems.is_empty() && points.len() == count) {
             Some(chart) => {
-                let runs = |point: &Point| if study == StudyKind::Allocation { 0 } else { point.run.replications };
                 let (title, notes) = (root.get("title").text(), root.get("notes").text());
-                let replications = points.iter().map(runs).collect();
+                let replications = points.iter().map(|point| point.run.replications).collect();
                 Ok(Self { outline: Outline { study, title, notes, sweep, chart, replications }, points })
             }
             None => Err(document.refusal(problems)),
@@ -56,7 +53,7 @@ impl Scenario {
 
 /// Every point holds its own settings, except for the network.
 fn limit_size(root: &Entry, sweep: &Sweep) -> Option<()> {
-    let is_copied = |key: &str| !NETWORK_KEYS.contains(&key) && !["sweep", "title", "notes"].contains(&key);
+    let is_copied = |key: &str| !["network", "files", "sweep", "title", "notes"].contains(&key);
     let copied = root.written()?.as_object()?.iter().filter(|(key, _)| is_copied(key));
     let bytes: u64 = copied.map(|(_, value)| value.to_string().len() as u64).sum();
     root.get("sweep").require(bytes * sweep.point_count() as u64 <= limits::SWEPT_BYTES, || {
@@ -73,9 +70,7 @@ struct Reader<'a> {
     sweep: &'a Sweep,
     /// The document, with the swept values of the last point that was read.
     value: Value,
-    /// By the swept values that went into them. A network that was refused has its problems instead.
-    networks: BTreeMap<String, (Option<Arc<Network>>, Vec<Problem>)>,
-    network_size: u64,
+    shared: Shared,
 }
 
 impl Reader<'_> {
@@ -98,40 +93,12 @@ impl Reader<'_> {
         for (key, field) in swept.iter().filter_map(|&key| Some((key, schema.field(key)?))) {
             check(&self.value[key], &field.kind, &Path::of(&[key]), &problems);
         }
-        let network = (self.study == StudyKind::Mesh).then(|| self.network(index, &problems)).flatten();
+        self.shared.swept =
+            self.sweep.settings(index).map(|(_, path, value)| (path.clone(), value.to_string())).collect();
         let root = Entry::root(&self.value, schema, &problems);
-        let run = Run::read(&root);
-        let model = match self.study {
-            StudyKind::Allocation => allocation::Settings::read(&root).map(Arc::new).map(Model::Allocation),
-            StudyKind::Offload => offload::Settings::read(&root, run.as_ref()).map(Arc::new).map(Model::Offload),
-            StudyKind::Mesh => mesh::Settings::read(&root, network, run.as_ref()).map(Arc::new).map(Model::Mesh),
-        };
+        let mut run = Run::read(&root);
+        let model = (self.study.definition().read)(&root, run.as_mut(), &mut self.shared);
         (run.zip(model).map(|(run, model)| Point { run, model }), general, problems.take())
-    }
-
-    fn network(&mut self, index: usize, problems: &Problems) -> Option<Arc<Network>> {
-        let own = Problems::default();
-        let root = Entry::root(&self.value, self.study.schema(), &own);
-        let is_random = root.get("network").get("random").is_stated();
-        let is_input = |key: &str| NETWORK_KEYS.contains(&key) || (is_random && key == "seed");
-        let inputs = self.sweep.settings(index).filter(|(_, path, _)| is_input(&path.0[0]));
-        let key = inputs.map(|(_, _, value)| format!("{value},")).collect();
-        let (network, found) = self.networks.entry(key).or_insert_with(|| {
-            let has_room = root.get("sweep").require(self.network_size <= limits::SWEPT_NETWORK_SIZE, || {
-                format!(
-                    "makes networks of more than {} nodes and links in all, which is the limit",
-                    words::grouped(limits::SWEPT_NETWORK_SIZE)
-                )
-            });
-            let read = |()| {
-                network::settings::read(&root.get("network"), files::import_network(&root), root.get("seed").whole())
-            };
-            let network = has_room.and_then(read);
-            self.network_size += network.as_ref().map_or(0, |network| network.size() as u64);
-            (network.map(Arc::new), own.take())
-        });
-        found.iter().for_each(|problem| problems.add(problem.clone()));
-        network.clone()
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::keys::Address;
+use super::address::Address;
 use crate::base::quantity::Dimension;
 use crate::base::schema::Kind;
 use crate::base::{Entry, Path, Problems, limits, words};

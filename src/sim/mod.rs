@@ -1,13 +1,17 @@
 //! What the simulations share: time, the event queue, random streams, statistics and the shape of their outcomes.
 
+mod cache;
 mod events;
+mod histogram;
 mod outcome;
 mod random;
 pub mod run;
 mod statistics;
 mod time;
 
+pub use cache::Cache;
 pub use events::EventQueue;
+pub use histogram::Histogram;
 pub use outcome::{Analytic, Measure, Record, Solution, Status, Unit};
 pub use random::{Purpose, Seed, Stream};
 pub use run::Run;

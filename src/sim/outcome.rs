@@ -89,15 +89,24 @@ impl Solution {
     }
 }
 
-/// What one replication measured: a value, or none, for each of its study's measures in their order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record(pub Vec<Option<f64>>);
+/// What one replication measured.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// A value, or none, for each of its study's measures in their order.
+    pub values: Vec<Option<f64>>,
+    /// What else the run found, if anything. Its status and warnings hold for the whole point, and its detail is
+    /// reported for the first replication only.
+    pub findings: Option<Box<Solution>>,
+}
 
 impl Record {
     /// Values that are not finite, such as the mean of nothing, are left out.
     pub fn new(measures: &[Measure], values: &[(Measure, f64)]) -> Self {
         let value_of =
             |measure: &Measure| values.iter().find(|(other, _)| other.name == measure.name).map(|pair| pair.1);
-        Self(measures.iter().map(|measure| value_of(measure).filter(|value| value.is_finite())).collect())
+        Self {
+            values: measures.iter().map(|measure| value_of(measure).filter(|value| value.is_finite())).collect(),
+            findings: None,
+        }
     }
 }

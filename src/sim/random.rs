@@ -6,15 +6,17 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-/// What a stream is for. The numbers enter every result, so they never change.
+/// What a stream is for. Its name enters every result, so it never changes.
 #[derive(Clone, Copy, Debug)]
-pub enum Purpose {
-    Arrivals = 1,
-    Service = 2,
-    Routing = 3,
-    Churn = 4,
-    Placement = 5,
-    Positions = 6,
+pub struct Purpose(pub &'static str);
+
+impl Purpose {
+    pub const ARRIVALS: Self = Self("arrivals");
+    pub const SERVICE: Self = Self("service");
+    pub const ROUTING: Self = Self("routing");
+    pub const CHURN: Self = Self("churn");
+    pub const PLACEMENT: Self = Self("placement");
+    pub const POSITIONS: Self = Self("positions");
 }
 
 /// The root of one replication's streams.
@@ -28,13 +30,17 @@ impl Seed {
 
     /// The stream of the owner with this index.
     pub fn stream(self, purpose: Purpose, owner: u64) -> Stream {
-        Stream(Xoshiro256PlusPlus::seed_from_u64(mix(mix(self.0, purpose as u64), owner)))
+        Stream(Xoshiro256PlusPlus::seed_from_u64(mix(mix(self.0, key(purpose.0)), owner)))
     }
 
     /// The stream of the node or operator with this name, which stays the same when others are added.
     pub fn named_stream(self, purpose: Purpose, owner: &str) -> Stream {
-        self.stream(purpose, owner.bytes().fold(0, |state, byte| mix(state, byte.into())))
+        self.stream(purpose, key(owner))
     }
+}
+
+fn key(name: &str) -> u64 {
+    name.bytes().fold(0, |state, byte| mix(state, byte.into()))
 }
 
 /// Folds `value` into `state` with the finaliser of SplitMix64.
@@ -83,13 +89,13 @@ mod tests {
     #[test]
     fn every_ingredient_gives_a_stream_of_its_own() {
         let mut firsts = vec![
-            Seed::new(1, 0).stream(Purpose::Churn, 0),
-            Seed::new(0, 1).stream(Purpose::Churn, 0),
-            Seed::new(1, 1).stream(Purpose::Churn, 0),
-            Seed::new(1, 0).stream(Purpose::Arrivals, 0),
-            Seed::new(1, 0).stream(Purpose::Churn, 1),
-            Seed::new(1, 0).named_stream(Purpose::Churn, "12"),
-            Seed::new(1, 0).named_stream(Purpose::Churn, "21"),
+            Seed::new(1, 0).stream(Purpose::CHURN, 0),
+            Seed::new(0, 1).stream(Purpose::CHURN, 0),
+            Seed::new(1, 1).stream(Purpose::CHURN, 0),
+            Seed::new(1, 0).stream(Purpose::ARRIVALS, 0),
+            Seed::new(1, 0).stream(Purpose::CHURN, 1),
+            Seed::new(1, 0).named_stream(Purpose::CHURN, "12"),
+            Seed::new(1, 0).named_stream(Purpose::CHURN, "21"),
         ]
         .into_iter()
         .map(|mut stream| stream.uniform().to_bits())
@@ -101,7 +107,7 @@ mod tests {
 
     #[test]
     fn exponential_draws_have_the_right_mean_and_tail() {
-        let mut stream = Seed::new(7, 0).stream(Purpose::Service, 0);
+        let mut stream = Seed::new(7, 0).stream(Purpose::SERVICE, 0);
         let draws: Vec<f64> = (0..200_000).map(|_| stream.exponential(2.0)).collect();
         assert!((draws.iter().sum::<f64>() / 2e5 - 2.0).abs() < 0.02);
         assert!((draws.iter().filter(|&&draw| draw > 4.0).count() as f64 / 2e5 - 0.1353).abs() < 0.003);

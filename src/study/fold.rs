@@ -1,11 +1,12 @@
 //! Sums outputs into results, whatever the order in which they come.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use super::{Output, PointResult, Results};
 use crate::scenario::sweep::Sweep;
 use crate::scenario::{ENGINE, FORMAT_VERSION, Outline};
-use crate::sim::{Analytic, Measure, Record, Solution, Summary, Unit};
+use crate::sim::{Analytic, Measure, Record, Solution, Status, Summary, Unit};
 
 #[derive(Clone, Debug)]
 pub struct Tally {
@@ -87,7 +88,6 @@ impl Tally {
 
     fn add_solution(&mut self, point: usize, solution: Solution) {
         let result = &mut self.results.points[point];
-        (result.status, result.warnings, result.detail) = (solution.status, solution.warnings, solution.detail);
         for measure in self.measures {
             match solution.values.iter().find(|(name, _)| name == measure.name) {
                 Some(&(_, Analytic::Exact(value))) if value.is_finite() => {
@@ -99,6 +99,15 @@ impl Tally {
                 _ => {}
             }
         }
+        // Findings of runs may have come first. They go behind the solution, so that the order is always the same.
+        let findings = Solution {
+            status: result.status,
+            warnings: take(&mut result.warnings),
+            detail: take(&mut result.detail),
+            values: Vec::new(),
+        };
+        (result.status, result.warnings, result.detail) = (solution.status, solution.warnings, solution.detail);
+        add_findings(result, findings);
         self.unsolved -= 1;
     }
 
@@ -106,9 +115,13 @@ impl Tally {
         self.early.insert((point, replication), record);
         let sums = &mut self.sums[point as usize];
         sums.summaries.resize(self.measures.len(), Summary::default());
-        while let Some(Record(values)) = self.early.remove(&(point, sums.next_replication)) {
+        while let Some(Record { values, findings }) = self.early.remove(&(point, sums.next_replication)) {
             for (summary, value) in sums.summaries.iter_mut().zip(values) {
                 value.into_iter().for_each(|value| summary.add(value));
+            }
+            if let Some(mut findings) = findings {
+                findings.detail.retain(|_, _| sums.next_replication == 0);
+                add_findings(&mut self.results.points[point as usize], *findings);
             }
             sums.next_replication += 1;
             self.runs += 1;
@@ -143,4 +156,16 @@ impl Tally {
             }
         }
     }
+}
+
+fn add_findings(result: &mut PointResult, findings: Solution) {
+    if result.status == Status::Ok {
+        result.status = findings.status;
+    }
+    for warning in findings.warnings {
+        if !result.warnings.contains(&warning) {
+            result.warnings.push(warning);
+        }
+    }
+    result.detail.extend(findings.detail);
 }

@@ -4,20 +4,20 @@
 //! a point's analytic values. *Replicate* gives the record of one run. *Fold* sums the records in the order of their
 //! replications, so the results do not depend on who did which task, or when.
 
-mod cache;
 mod fold;
+pub mod models;
 mod replay;
 mod results;
 mod tasks;
 
-pub use cache::Cache;
 pub use fold::Tally;
-pub use replay::{Replay, Scene, Window};
+pub use replay::{Focus, Replay, Scene, Window};
 pub use results::{Metric, PointResult, Results};
 pub use tasks::{Output, Schedule, Task};
 
 use crate::base::Refusal;
 use crate::scenario::{Document, Scenario, link};
+use crate::sim::Cache;
 
 impl Scenario {
     /// Reads and checks a scenario in TOML or JSON. The files that it names must be in its `[files]` table.

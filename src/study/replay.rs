@@ -1,13 +1,13 @@
 //! Shows one run of one point: what stands still in it, and any window of its time.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::mesh::simulation::MeshSimulation;
-use crate::routing::offload::simulation::OffloadSimulation;
-use crate::scenario::{Model, Point, Scenario};
-use crate::sim::{Simulation, Time};
+use super::models::{Trial, stages};
+use crate::scenario::{Point, Scenario};
+use crate::sim::{Cache, Simulation, Time};
 use crate::{allocation, mesh, routing::offload};
 
 /// A run is cut into this many parts, and the state at the start of each is kept once it has been reached.
@@ -20,84 +20,72 @@ pub enum Scene {
     Mesh(Rc<mesh::scene::Scene>),
 }
 
-impl Scene {
-    /// The seconds that a replay covers, and how many of them make a second that the eye can follow.
-    pub fn timeline(&self) -> Option<(f64, f64)> {
-        match self {
-            Self::Allocation(_) => None,
-            Self::Offload(scene) => Some((scene.duration, (12.0 / scene.total_rate()).min(scene.duration / 10.0))),
-            Self::Mesh(scene) => {
-                Some((scene.duration, (1.5 / scene.rate).clamp(scene.duration / 120.0, scene.duration / 10.0)))
-            }
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Window {
     Offload(offload::scene::Window),
     Mesh(mesh::scene::Window),
 }
 
+/// What a window shows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    /// In simulated seconds.
+    pub from: f64,
+    pub to: f64,
+    /// The part of the system that the reader has selected, such as a node.
+    pub item: Option<usize>,
+}
+
+impl Focus {
+    pub(super) fn times(self) -> (Time, Time) {
+        (Time::from_seconds(self.from), Time::from_seconds(self.to))
+    }
+}
+
 pub struct Replay {
     point: Point,
     replication: u32,
-    offload: Checkpoints<OffloadSimulation>,
-    mesh: Checkpoints<MeshSimulation>,
+    checkpoints: Checkpoints,
 }
 
 impl Replay {
     /// `None` if the scenario has no such point.
     pub fn new(scenario: &Scenario, point: usize, replication: u32) -> Option<Self> {
-        let point = scenario.points.get(point)?.clone();
-        Some(Self { point, replication, offload: Checkpoints(Vec::new()), mesh: Checkpoints(Vec::new()) })
+        Some(Self { point: scenario.points.get(point)?.clone(), replication, checkpoints: Checkpoints(Box::new(())) })
     }
 
-    pub fn scene(&self) -> Scene {
-        let Point { run, model } = &self.point;
-        match model {
-            Model::Allocation(settings) => Scene::Allocation(allocation::scene::Scene::new(settings).into()),
-            Model::Offload(settings) => Scene::Offload(offload::scene::Scene::new(settings, run).into()),
-            Model::Mesh(settings) => Scene::Mesh(mesh::scene::Scene::new(settings, run, self.replication).into()),
-        }
+    pub fn scene(&self, cache: &Cache) -> Scene {
+        stages(&self.point.model).scene(Trial { run: &self.point.run, replication: self.replication, cache })
     }
 
-    /// What happens between two times, in seconds. `None` if the point simulates nothing.
-    pub fn window(&mut self, from: f64, to: f64) -> Option<Window> {
+    /// `None` if the point simulates nothing.
+    pub fn window(&mut self, focus: Focus, cache: &Cache) -> Option<Window> {
         let Point { run, model } = &self.point;
-        let (from, to) = (Time::from_seconds(from), Time::from_seconds(to));
-        match model {
-            _ if run.replications == 0 => None,
-            Model::Allocation(_) => None,
-            Model::Offload(settings) => {
-                let start = self.offload.at(from, || OffloadSimulation::new(settings.clone(), run, self.replication));
-                Some(Window::Offload(offload::scene::Window::record(start, settings, from, to)))
-            }
-            Model::Mesh(settings) => {
-                let start = self.mesh.at(from, || MeshSimulation::new(settings.clone(), run, self.replication));
-                Some(Window::Mesh(mesh::scene::Window::record(start, settings, from, to)))
-            }
-        }
+        let trial = Trial { run, replication: self.replication, cache };
+        (run.replications > 0).then(|| stages(model).window(trial, focus, &mut self.checkpoints))?
     }
 }
 
-struct Checkpoints<S>(Vec<S>);
+/// The saved states of whichever simulation is replayed.
+pub(super) struct Checkpoints(Box<dyn Any>);
 
-impl<S: Simulation> Checkpoints<S> {
+impl Checkpoints {
     /// The simulation with every event before `time` handled.
-    fn at(&mut self, time: Time, start: impl FnOnce() -> S) -> S {
-        if self.0.is_empty() {
-            self.0.push(start());
-        }
-        let spacing = self.0[0].end().0.div_ceil(CHECKPOINTS);
+    pub fn at<S: Simulation + Any>(&mut self, time: Time, start: impl FnOnce() -> S) -> S {
+        let saved = std::mem::replace(&mut self.0, Box::new(())).downcast::<Vec<S>>();
+        let mut states = saved.unwrap_or_else(|_| Box::new(vec![start()]));
+        let spacing = states[0].end().0.div_ceil(CHECKPOINTS);
         let index = (time.0 / spacing).min(CHECKPOINTS) as usize;
-        let until = |mut simulation: S, time: u64| {
+        let until = |state: &S, time: u64| {
+            let mut simulation = state.clone();
             time.checked_sub(1).into_iter().for_each(|last| simulation.advance_to(Time(last), &mut ()));
             simulation
         };
-        while self.0.len() <= index {
-            self.0.push(until(self.0[self.0.len() - 1].clone(), spacing * self.0.len() as u64));
+        while states.len() <= index {
+            states.push(until(&states[states.len() - 1], spacing * states.len() as u64));
         }
-        until(self.0[index].clone(), time.0)
+        let found = until(&states[index], time.0);
+        self.0 = states;
+        found
     }
 }

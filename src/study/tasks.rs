@@ -2,12 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Cache;
-use crate::mesh::simulation::MeshSimulation;
-use crate::routing::offload::simulation::OffloadSimulation;
-use crate::scenario::{Model, Outline, Point, Scenario};
-use crate::sim::{Record, Simulation, Solution};
-use crate::{allocation, mesh, routing::offload};
+use super::models::{Trial, stages};
+use crate::scenario::{Outline, Point, Scenario};
+use crate::sim::{Cache, Record, Solution};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -25,28 +22,14 @@ pub enum Output {
 
 impl Task {
     pub fn perform(self, scenario: &Scenario, cache: &Cache) -> Output {
+        let (Self::Solve(point) | Self::Replicate(point, _)) = self;
+        let Point { run, model } = &scenario.points[point as usize];
         match self {
-            Self::Solve(point) => Output::Solved(point, Box::new(solve(&scenario.points[point as usize], cache))),
-            Self::Replicate(point, replication) => {
-                Output::Replicated(point, replication, replicate(&scenario.points[point as usize], replication))
+            Self::Solve(_) => Output::Solved(point, Box::new(stages(model).solve(run, cache))),
+            Self::Replicate(_, replication) => {
+                Output::Replicated(point, replication, stages(model).replicate(Trial { run, replication, cache }))
             }
         }
-    }
-}
-
-fn solve(Point { run, model }: &Point, cache: &Cache) -> Solution {
-    match model {
-        Model::Allocation(settings) => allocation::solve(settings),
-        Model::Offload(settings) => offload::solve(settings, run),
-        Model::Mesh(settings) => mesh::solve(settings, run, |inputs| cache.census(inputs)),
-    }
-}
-
-fn replicate(Point { run, model }: &Point, replication: u32) -> Record {
-    match model {
-        Model::Allocation(_) => Record(Vec::new()),
-        Model::Offload(settings) => OffloadSimulation::new(settings.clone(), run, replication).finish(),
-        Model::Mesh(settings) => MeshSimulation::new(settings.clone(), run, replication).finish(),
     }
 }
 

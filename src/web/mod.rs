@@ -9,8 +9,15 @@ mod session;
 mod view;
 pub mod workers;
 
-/// Starts the page.
+/// Starts the page, or a worker where there is no page.
+///
+/// They are one WebAssembly module: what they share is downloaded and compiled once, and their versions cannot differ.
 pub fn start() {
+    if web_sys::window().is_none() {
+        return workers::serve();
+    }
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
-    browser::root().into_iter().for_each(|root| _ = yew::Renderer::<app::App>::with_root(root).render());
+    if let Some(root) = browser::root() {
+        yew::Renderer::<app::App>::with_root(root).render();
+    }
 }

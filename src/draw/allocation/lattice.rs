@@ -140,7 +140,7 @@ impl Lattice {
         }
         let stroke = outline(vertex.in_space1, theme);
         drawing.rect(rect, 6.0, None, Stroke { width: stroke.width.min(rect.width / 5.0), ..stroke });
-        drawing.target(rect, scene.describe(index), Some(Pick::Vertex(index)));
+        drawing.target(rect, scene.describe(index), Some(Pick::Item(index)));
         if rect.width <= 20.0 {
             return;
         }

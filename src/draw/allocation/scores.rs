@@ -29,7 +29,7 @@ pub fn figure(scene: &Scene, vertex: usize) -> Option<Figure> {
         "Why it is infeasible".to_owned()
     };
     let description = parts.collect::<Vec<_>>().join("; ") + ".";
-    Some(Figure { id: "scores", title, description, body: Body::Scores(Scores { goals: scene.goals.clone(), rating }) })
+    Some(Figure { id: "scores", title, description, body: Body::of(Scores { goals: scene.goals.clone(), rating }) })
 }
 
 impl Picture for Scores {

@@ -88,7 +88,10 @@ pub fn draw(drawing: &mut Drawing, curves: &[Curve], area: Rect) {
         let label = text::fit(curve.label, SIZE, area.width * 0.6);
         let has_marker = curve.style.filter(|_| !curve.marks.is_empty());
         let indent = if has_marker.is_some() { MARKER_ROOM } else { 0.0 };
-        let Some((anchor, rect)) = best_place(&ink, &anchors[index], bit(index), indent + text::width(&label, SIZE))
+        // Labels that run from left to right in the order of their curves are easier to find.
+        let home = area.x + area.width * (0.25 + 0.5 * (index as f64 + 0.5) / curves.len() as f64);
+        let Some((anchor, rect)) =
+            best_place(&ink, &anchors[index], bit(index), home, indent + text::width(&label, SIZE))
         else {
             continue;
         };
@@ -96,7 +99,7 @@ pub fn draw(drawing: &mut Drawing, curves: &[Curve], area: Rect) {
         let foot = rect.grown(2.0).nearest(anchor);
         if distance(anchor, foot) > 10.0 {
             samples(anchor, foot).for_each(|point| ink.add(Rect::around(point, 1.0, 1.0), LABELS));
-            drawing.line([anchor, foot], Stroke::new(curve.color.faded(0.7), 0.8));
+            drawing.line([anchor, foot], Stroke::new(curve.color.faded(0.8), 1.0));
         }
         let middle = rect.centre()[1];
         has_marker.into_iter().for_each(|style| drawing.marker(style, [rect.x + 4.0, middle], 3.3, curve.color));
@@ -104,8 +107,8 @@ pub fn draw(drawing: &mut Drawing, curves: &[Curve], area: Rect) {
     }
 }
 
-/// A point of the curve, and the label's box.
-fn best_place(ink: &Ink, anchors: &[Point], own: u32, width: f64) -> Option<(Point, Rect)> {
+/// A point of the curve, if possible near the x of `home`, and the label's box. `own` is the curve's bit.
+fn best_place(ink: &Ink, anchors: &[Point], own: u32, home: f64, width: f64) -> Option<(Point, Rect)> {
     const DIRECTIONS: [Point; 8] =
         [[1.0, -1.0], [0.0, -1.0], [1.0, 0.0], [-1.0, 1.0], [0.0, 1.0], [-1.0, 0.0], [-1.0, -1.0], [1.0, 1.0]];
     let mut best: Option<(f64, Point, Rect)> = None;
@@ -115,9 +118,9 @@ fn best_place(ink: &Ink, anchors: &[Point], own: u32, width: f64) -> Option<(Poi
             .map(|side| f64::from((ink.within(Rect::around(anchor, side, side)) & !own).count_ones()))
             .iter()
             .sum();
-        let off_centre = (anchor[0] - ink.area.centre()[0]).abs() / ink.area.width;
+        let astray = (anchor[0] - home).abs() / ink.area.width;
         for gap in [6.0, 16.0, 28.0, 44.0, 64.0, 90.0] {
-            let least_cost = 14.0 * crowding + gap + 20.0 * off_centre;
+            let least_cost = 14.0 * crowding + gap + 160.0 * astray;
             if best.is_some_and(|best| best.0 <= least_cost) {
                 break;
             }

@@ -13,6 +13,8 @@ use scale::Scale;
 
 const TICK_SIZE: f64 = 11.5;
 const TITLE_SIZE: f64 = 12.5;
+/// More curves than this are named in a legend, as labels at the lines would crowd them.
+const MOST_LABELS: usize = 7;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {
@@ -105,10 +107,23 @@ impl Picture for Chart {
 
     fn draw(&self, frame: &Frame, _: Option<&Moment>) -> Drawing {
         let (mut drawing, theme) = (Drawing::default(), frame.theme);
+        let labelled = || self.series.iter().filter(|series| !series.label.is_empty());
+        let has_legend = labelled().count() > MOST_LABELS;
+        let names: Vec<String> =
+            labelled().map(|series| text::fit(&series.label, TICK_SIZE, frame.width - 30.0)).collect();
+        let entries = labelled().zip(&names).filter(|_| has_legend).map(|(series, name)| {
+            let (color, name) = (series.color(theme), name.as_str());
+            (
+                series
+                    .style
+                    .map_or(Swatch::Line(Stroke::new(color, 1.4).dashed()), |style| Swatch::Marker(style, color)),
+                name,
+            )
+        });
         let key = self.key.map(|(lines, marks)| {
             [(Swatch::Line(Stroke::new(theme.muted, 1.8)), lines), (Swatch::Interval(theme.muted), marks)]
         });
-        let bottom = legend(&mut drawing, frame, key.as_ref().map_or(&[], |key| &key[..]));
+        let bottom = legend(&mut drawing, frame, &entries.chain(key.into_iter().flatten()).collect::<Vec<_>>());
         let points = || self.series.iter().flat_map(Series::points);
         let height = bottom - 50.0;
         let y = Scale::new(&self.y, points().map(|point| point[1]), height / 48.0);
@@ -142,7 +157,9 @@ impl Picture for Chart {
                 marks,
             });
         }
-        labels::draw(&mut drawing, &curves, area);
+        if !has_legend {
+            labels::draw(&mut drawing, &curves, area);
+        }
         drawing
     }
 }

@@ -8,7 +8,8 @@ use crate::base::quantity::Dimension;
 use crate::base::words;
 use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
-use crate::draw::shapes::{Rect, along, distance};
+use crate::draw::map::{Map, gaps, node_radius};
+use crate::draw::shapes::{Rect, along};
 use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Shape, Stroke, Text, Theme, text};
 use crate::mesh::metrics::Cause;
 use crate::mesh::scene::{Fate, Scene};
@@ -21,32 +22,6 @@ const MOST_NODES: usize = 5000;
 pub struct Grid(pub Rc<Scene>);
 
 impl Grid {
-    /// The top left corner of the positions, and their extent.
-    fn bounds(&self) -> (Point, Point) {
-        let range = |axis: usize| {
-            let values = self.0.positions.iter().map(|position| position[axis]);
-            values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
-        };
-        let (x, y) = (range(0), range(1));
-        ([x.0, y.0], [(x.1 - x.0).max(1e-30), (y.1 - y.0).max(1e-30)])
-    }
-
-    /// Each node's place in `area`, and the radius that suits them.
-    fn layout(&self, area: Rect) -> (Vec<Point>, f64) {
-        let (corner, extent) = self.bounds();
-        let (scale, centre) = ((area.width / extent[0]).min(area.height / extent[1]), area.centre());
-        let place = |position: &Point| {
-            [0, 1].map(|axis| centre[axis] + (position[axis] - corner[axis] - extent[axis] / 2.0) * scale)
-        };
-        let places: Vec<Point> = self.0.positions.iter().map(place).collect();
-        let nearest = |&place: &Point| {
-            places.iter().map(|&other| distance(place, other)).filter(|&gap| gap > 0.0).fold(100.0, f64::min)
-        };
-        let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(16)).map(nearest).collect();
-        gaps.sort_by(f64::total_cmp);
-        (places, (gaps[gaps.len() / 2] * 0.27).clamp(1.0, 16.0))
-    }
-
     fn draw_nodes(&self, drawing: &mut Drawing, places: &[Point], radius: f64, is_up: &[bool], theme: &Theme) {
         let scene = &self.0;
         let mut replicas: BTreeMap<Node, Vec<(usize, usize)>> = BTreeMap::new();
@@ -70,7 +45,9 @@ impl Grid {
                 );
             }
         }
-        let size = radius.max(if replicas.len() <= 40 { 10.0 } else { 3.0 });
+        // Replicas are drawn larger than other nodes, so that they can be lettered, if there is room between them.
+        let hosts: Vec<Point> = replicas.keys().map(|&node| places[node as usize]).collect();
+        let size = radius.max((gaps(&hosts)[0] / 2.0).clamp(3.0, 10.0));
         for (&node, held) in &replicas {
             let (at, color) = (places[node as usize], stage_color(scene, held[0].0, theme));
             let label = held
@@ -121,8 +98,7 @@ impl Grid {
 
 impl Picture for Grid {
     fn height(&self, width: f64) -> f64 {
-        let (_, extent) = self.bounds();
-        ((width - 70.0) * extent[1] / extent[0]).clamp(40.0, 290.0) + 118.0
+        Map::around(&self.0.positions).height(width - 70.0).clamp(40.0, 290.0) + 118.0
     }
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing {
@@ -139,7 +115,9 @@ impl Picture for Grid {
             (Swatch::Cross(theme.danger), "dropped"),
         ];
         let bottom = legend(&mut drawing, frame, &key);
-        let (places, radius) = self.layout(Rect::new(24.0, 44.0, frame.width - 76.0, bottom - 72.0));
+        let (map, area) = (Map::around(&scene.positions), Rect::new(24.0, 44.0, frame.width - 76.0, bottom - 72.0));
+        let places: Vec<Point> = scene.positions.iter().map(|&position| map.place(position, area)).collect();
+        let radius = node_radius(&places);
         let is_up = states(scene, moment);
 
         let (live, dead): (Vec<_>, Vec<_>) =

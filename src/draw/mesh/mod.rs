@@ -1,20 +1,19 @@
 //! The figures of the mesh study.
 
-mod fates;
 mod grid;
 mod plan;
 
 use std::rc::Rc;
 
-pub use fates::Fates;
-pub use grid::Grid;
-pub use plan::Plan;
-
+use super::bars::{self, Bar};
 use super::figure::Body;
-use super::{Color, Figure, Moment, Panels, Theme, View};
+use super::{Color, Figure, Moment, Panels, Theme, Timeline, View};
 use crate::base::words;
+use crate::mesh::metrics::{Cause, DELIVERED, IN_FLIGHT, SENT};
 use crate::mesh::scene::{Journey, Scene, Window};
-use crate::study;
+use crate::study::{self, PointResult};
+use grid::Grid;
+use plan::Plan;
 
 pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     let (nodes, links) = (words::counted(scene.ids.len(), "node"), words::counted(scene.link_count, "link"));
@@ -26,19 +25,32 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
         id: "network",
         title: "The network".to_owned(),
         description: format!("A network of {nodes} and {links}, with tuples moving from the source to the sink."),
-        body: Body::Grid(Grid(scene.clone())),
+        body: Body::of(Grid(scene.clone())),
     };
     let plan = Figure {
         id: "plan",
         title: "The replicated plan".to_owned(),
         description: hosts.collect::<Vec<_>>().join("; ") + ".",
-        body: Body::Plan(Plan(scene.clone())),
+        body: Body::of(Plan(scene.clone())),
     };
+    let pace = (1.5 / scene.rate).clamp(scene.duration / 120.0, scene.duration / 10.0);
     Panels {
         system: vec![grid, plan],
-        details: Vec::new(),
-        charts: sweep.into_iter().chain(fates::figure(view.result())).collect(),
+        charts: sweep.into_iter().chain(fates(view.result())).collect(),
+        timeline: Some(Timeline { duration: scene.duration, pace }),
+        ..Panels::default()
     }
+}
+
+fn fates(result: &PointResult) -> Option<Figure> {
+    let sent = result.metric(SENT.name).mean.filter(|&sent| sent > 0.0)?;
+    let bars = [DELIVERED].into_iter().chain(Cause::ALL.map(Cause::measure)).chain([IN_FLIGHT]).map(|measure| Bar {
+        label: measure.label.to_owned(),
+        share: result.metric(measure.name).mean.unwrap_or(0.0) / sent,
+        is_bad: measure != DELIVERED,
+        hint: measure.help.to_owned(),
+    });
+    Some(bars::figure("fates", "What became of the simulated tuples", bars.collect()))
 }
 
 /// A tuple is shown on its way for this many seconds on the wall; in truth it takes milliseconds.

@@ -4,17 +4,18 @@ mod queues;
 
 use std::rc::Rc;
 
-pub use queues::Queues;
-
+use super::bars::{self, Bar};
 use super::chart::{Axis, Chart, Mark, Series};
 use super::figure::Body;
-use super::{Figure, Panels, View};
+use super::{Figure, Panels, Timeline, View};
 use crate::base::words;
 use crate::report::numbers::{percent, show};
+use crate::routing::offload::Station;
 use crate::routing::offload::metrics::{CLUSTER_SHARE, DELAY};
 use crate::routing::offload::scene::Scene;
 use crate::sim::Unit;
 use crate::study::PointResult;
+use queues::Queues;
 
 const NO_SPLIT: &str = "No split is stable at this load";
 
@@ -23,17 +24,35 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
         id: "queues",
         title: "The queues".to_owned(),
         description: "Sensors send each tuple over the uplink to the cloud, or through the MANET and the downlink to the cluster.".to_owned(),
-        body: Body::Queues(Queues(scene.clone())),
+        body: Body::of(Queues(scene.clone())),
     };
-    let split = split(scene, view.result(), sweep.is_some());
-    Panels {
-        system: vec![queues],
-        details: vec![convergence(scene, view.result())],
-        charts: sweep.into_iter().chain([split]).collect(),
+    let result = view.result();
+    let (mut details, mut charts) = (Vec::from_iter(utilisation(result)), vec![split(scene, result)]);
+    match sweep {
+        Some(sweep) => {
+            charts.insert(0, sweep);
+            details.push(convergence(scene, result));
+        }
+        None => charts.push(convergence(scene, result)),
     }
+    let timeline = Timeline { duration: scene.duration, pace: (12.0 / scene.total_rate()).min(scene.duration / 10.0) };
+    Panels { system: vec![queues], details, charts, timeline: Some(timeline), ..Panels::default() }
 }
 
-fn split(scene: &Scene, result: &PointResult, is_low: bool) -> Figure {
+fn utilisation(result: &PointResult) -> Option<Figure> {
+    let bars = result.detail.get("utilisation")?.as_object()?.iter().zip(Station::ALL).map(|((_, share), station)| {
+        let share = share.as_f64().unwrap_or(0.0);
+        Bar {
+            label: station.label().to_owned(),
+            share,
+            is_bad: share >= 1.0,
+            hint: "The work that arrives, as a share of its capacity".to_owned(),
+        }
+    });
+    Some(bars::figure("utilisation", "How busy each queue is", bars.collect()))
+}
+
+fn split(scene: &Scene, result: &PointResult) -> Figure {
     let words = |(share, delay): (f64, f64)| format!("{} at {}", show(delay, Unit::SECONDS, 3), percent(share, 3));
     let mark = |at: (f64, f64)| Mark { at: at.into(), hint: words(at), ..Mark::default() };
     let line = scene.curve.iter().map(|&point| Some(point.into())).collect();
@@ -41,7 +60,7 @@ fn split(scene: &Scene, result: &PointResult, is_low: bool) -> Figure {
     series.extend(scene.optimum.map(|at| Series {
         label: format!("best: {}", words(at)),
         style: Some(2),
-        marks: vec![mark(at)],
+        marks: vec![Mark { is_selected: true, ..mark(at) }],
         ..Series::default()
     }));
     let simulated = result.metric(CLUSTER_SHARE.name).mean.zip(result.metric(DELAY.name).mean);
@@ -56,13 +75,13 @@ fn split(scene: &Scene, result: &PointResult, is_low: bool) -> Figure {
         description: scene.optimum.map_or(NO_SPLIT.to_owned(), |at| {
             format!("The mean delay is least, {} of tuples to the cluster.", words(at))
         }),
-        body: Body::Chart(Chart {
+        body: Body::of(Chart {
             x: Axis::new("Share to the cluster, p", Unit::Share),
             y: Axis { cap, ..Axis::new("Mean delay", Unit::SECONDS).including([0.0]) },
             series,
             key: None,
             emptiness: NO_SPLIT,
-            is_low,
+            is_low: true,
         }),
     }
 }
@@ -96,7 +115,7 @@ fn convergence(scene: &Scene, result: &PointResult) -> Figure {
                 words::rounded(last, 4)
             )
         }),
-        body: Body::Chart(Chart {
+        body: Body::of(Chart {
             x: Axis { is_whole: true, ..Axis::new("Iteration", Unit::Number).including([0.0]) },
             y: Axis {
                 cap: least.map(|least| 4.0 * least),

@@ -95,12 +95,12 @@ impl OffloadSimulation {
     pub fn new(settings: Arc<Settings>, run: &Run, replication: u32) -> Self {
         let seed = run.seed_of(replication);
         let queue = |station: Station| {
-            let service = seed.stream(Purpose::Service, station as u64);
+            let service = seed.stream(Purpose::SERVICE, station as u64);
             Queue { waiting: VecDeque::new(), unstored: 0, busy: 0, service, arrived: Load::default() }
         };
         let sensors = 0..settings.system.sensors.len() as u32;
         let streams =
-            |sensor: u32| (seed.stream(Purpose::Arrivals, sensor.into()), seed.stream(Purpose::Routing, sensor.into()));
+            |sensor: u32| (seed.stream(Purpose::ARRIVALS, sensor.into()), seed.stream(Purpose::ROUTING, sensor.into()));
         let mut simulation = Self {
             run: *run,
             events: EventQueue::default(),

@@ -1,5 +1,7 @@
 //! The analytic values of an offload point.
 
+use serde_json::json;
+
 use super::metrics::{BACKLOG, BEST_FIXED_DELAY, CLUSTER_SHARE, DELAY, HEADROOM, THROUGHPUT};
 use super::optimum::Circle;
 use super::system::{Station, System};
@@ -58,6 +60,9 @@ fn report_split(
 ) {
     let traffic = system.traffic(shares);
     solution.set(&CLUSTER_SHARE, share(traffic.cluster.tuples / system.total_rate()));
+    let [uplink, manet, downlink, cluster] = system.utilisations(traffic);
+    solution
+        .describe("utilisation", json!({ "uplink": uplink, "manet": manet, "downlink": downlink, "cluster": cluster }));
     if let Some(backlog) = system.backlog(traffic) {
         solution.set(&BACKLOG, queues(backlog));
         // Little's law.

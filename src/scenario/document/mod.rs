@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::StudyKind;
-use super::keys::Address;
+use super::address::Address;
 use crate::base::{Path, Problem, Refusal, limits};
 use crate::import::text;
 

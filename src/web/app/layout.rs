@@ -11,7 +11,7 @@ impl App {
         let is_current = self
             .current_session()
             .zip(self.presentation.as_ref())
-            .is_some_and(|(session, shown)| session.run() == shown.run && shown.scene.is_some());
+            .is_some_and(|(session, shown)| session.run() == shown.run && shown.has_scene);
         let is_finished = is_current && self.presentation.as_ref().is_some_and(|shown| shown.is_finished);
         let is_stale = !draft.problems.is_empty();
         let study = draft.study.filter(|_| self.broken_link.is_none());

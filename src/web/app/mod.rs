@@ -153,7 +153,7 @@ impl App {
             Action::Export(format) => self.export(format),
             Action::Share => self.share(context),
             Action::Choose(choice) => self.choose(context, choice),
-            Action::Watch(run, span) => self.desk.ask_for_window(run, span),
+            Action::Watch(watch) => self.desk.ask_for_window(watch),
             Action::Stop => self.pool.stop(),
             Action::Resume if matches!(self.notice, Some(Notice::WorkerFailed(_))) => self.retry(context),
             Action::Resume => self.pool.resume(),
@@ -216,7 +216,7 @@ impl App {
     fn hear_desk(&mut self, context: &Context<Self>, reply: Reply) {
         let session = self.session.as_mut();
         match reply {
-            Reply::Ready(_, examples) => self.examples = Rc::new(examples),
+            Reply::Ready(examples) => self.examples = Rc::new(examples),
             Reply::Opened(generation, opened) if generation == self.generation => {
                 self.pending.take().into_iter().for_each(|pending| self.accept(context, &opened, pending));
             }
@@ -226,9 +226,7 @@ impl App {
                     self.present_soon(context);
                 }
             }
-            Reply::Window(run, span, window) => {
-                self.clip = window.map(|window| Clip { run, span, window: Rc::new(window) })
-            }
+            Reply::Window(watch, window) => self.clip = window.map(|window| Clip { watch, window: Rc::new(window) }),
             Reply::Failed(cause) => self.fail(cause),
             Reply::Opened(..) | Reply::Worked { .. } => {}
         }
@@ -290,8 +288,7 @@ impl App {
     /// Shows the session at once if it is newly worth showing or has finished, and otherwise in a while. Tells which.
     fn present_soon(&mut self, context: &Context<Self>) -> bool {
         let Some(session) = &self.session else { return false };
-        let is_shown =
-            self.presentation.as_ref().is_some_and(|shown| shown.run == session.run() && shown.scene.is_some());
+        let is_shown = self.presentation.as_ref().is_some_and(|shown| shown.run == session.run() && shown.has_scene);
         let is_due = session.is_presentable() && (!is_shown || session.tally.is_finished());
         if is_due {
             self.present();

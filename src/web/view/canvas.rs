@@ -99,7 +99,7 @@ impl Component for Canvas {
             Message::Click(point) => {
                 match self.drawing.target_at(point).and_then(|target| target.pick) {
                     Some(Pick::Point(point)) => context.props().act.emit(Action::Choose(Choice::Point(point))),
-                    Some(Pick::Vertex(vertex)) => context.props().act.emit(Action::Choose(Choice::Vertex(vertex))),
+                    Some(Pick::Item(item)) => context.props().act.emit(Action::Choose(Choice::Item(item))),
                     None => {}
                 }
                 false
@@ -165,10 +165,4 @@ impl Component for Canvas {
     fn destroy(&mut self, _: &Context<Self>) {
         self.observer.iter().for_each(ResizeObserver::disconnect);
     }
-}
-
-/// Figures that stand still, each in a card of its own.
-pub fn cards(figures: &[Figure], act: &Callback<Action>) -> Html {
-    let card = |figure: &Figure| html! { <section key={figure.id} class="card"><Canvas figure={figure.clone()} act={act.clone()} /></section> };
-    figures.iter().map(card).collect()
 }

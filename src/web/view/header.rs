@@ -8,7 +8,7 @@ use web_sys::{HtmlElement, HtmlInputElement, Node};
 use yew::prelude::*;
 
 use super::widgets::{emits, emits_some};
-use super::{Action, Format, tab_name};
+use super::{Action, Format};
 use crate::scenario::StudyKind;
 use crate::web::browser;
 use crate::web::workers::protocol::Example;
@@ -26,7 +26,7 @@ pub fn Header(HeaderProps { study, examples, can_export, act }: &HeaderProps) ->
     let picker = use_node_ref();
     let tab = |&tab: &StudyKind| {
         let current = (*study == Some(tab)).then_some("page");
-        html! { <button type="button" aria-current={current} onclick={emits(act, Action::SwitchTo(tab))}>{ tab_name(tab) }</button> }
+        html! { <button type="button" aria-current={current} onclick={emits(act, Action::SwitchTo(tab))}>{ tab.tab() }</button> }
     };
     let onchange = emits_some(act, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
@@ -68,7 +68,7 @@ pub fn example_list(examples: &[Example], act: &Callback<Action>) -> Html {
         html! { <button type="button" onclick={emits(act, Action::OpenExample(example.name.clone()))}>{ example.title.clone() }</button> }
     };
     let group = |&study: &StudyKind| {
-        html! { <><h2>{ tab_name(study) }</h2>{ for examples.iter().filter(|example| example.study == study).map(button) }</> }
+        html! { <><h2>{ study.tab() }</h2>{ for examples.iter().filter(|example| example.study == study).map(button) }</> }
     };
     StudyKind::ALL.iter().map(group).collect()
 }

@@ -1,13 +1,13 @@
 //! The page's components. They hold no scenario and no results of their own, and ask for changes by [`Action`].
 
 mod canvas;
+mod controls;
 mod editor;
 mod header;
 mod inputs;
 mod notices;
 mod player;
 mod stage;
-mod stepper;
 mod tables;
 pub mod widgets;
 
@@ -19,7 +19,7 @@ pub use notices::{Notice, broken_link, notice, problems};
 pub use player::Clip;
 pub use stage::Stage;
 
-use super::workers::protocol::{RunId, Span};
+use super::workers::protocol::Watch;
 use crate::draw::Selection;
 use crate::scenario::edit::Edit;
 use crate::scenario::{Outline, StudyKind};
@@ -38,7 +38,7 @@ pub enum Action {
     Share,
     Choose(Choice),
     /// Asks for a window of the replay.
-    Watch(RunId, Span),
+    Watch(Watch),
     Stop,
     Resume,
     Dismiss,
@@ -55,8 +55,8 @@ pub enum Format {
 pub enum Choice {
     Point(usize),
     Replication(u32),
-    Vertex(usize),
-    /// Of the search; `None` is its end.
+    Item(usize),
+    /// `None` is its end.
     Step(Option<usize>),
 }
 
@@ -68,18 +68,9 @@ impl Choice {
             }
             Self::Point(_) => {}
             Self::Replication(replication) => selection.replication = replication,
-            Self::Vertex(vertex) => selection.vertex = Some(vertex),
-            Self::Step(step) => (selection.step, selection.vertex) = (step, None),
+            Self::Item(item) => selection.item = Some(item),
+            Self::Step(step) => (selection.step, selection.item) = (step, None),
         }
         selection.replication = selection.replication.min(outline.replications[selection.point].saturating_sub(1));
-    }
-}
-
-/// The name of a study's tab.
-fn tab_name(study: StudyKind) -> &'static str {
-    match study {
-        StudyKind::Allocation => "Allocate",
-        StudyKind::Offload => "Offload",
-        StudyKind::Mesh => "Replicate",
     }
 }

@@ -10,9 +10,9 @@ use super::widgets::{icon_button, value_of};
 use super::{Action, Choice};
 use crate::base::quantity::Dimension;
 use crate::draw::{Figure, Moment};
-use crate::study::Window;
+use crate::study::{Focus, Window};
 use crate::web::browser;
-use crate::web::workers::protocol::{RunId, Span};
+use crate::web::workers::protocol::{RunId, Watch};
 
 /// A window reaches this far behind the playhead and ahead of it, in seconds on the wall.
 const REACH: (f64, f64) = (2.0, 14.0);
@@ -24,14 +24,13 @@ const SLIDER_STEPS: f64 = 1000.0;
 /// A window of a run.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    pub run: RunId,
-    pub span: Span,
+    pub watch: Watch,
     pub window: Rc<Window>,
 }
 
 impl PartialEq for Clip {
     fn eq(&self, other: &Self) -> bool {
-        (self.run, self.span) == (other.run, other.span)
+        self.watch == other.watch
     }
 }
 
@@ -39,6 +38,7 @@ impl PartialEq for Clip {
 pub struct PlayerProps {
     pub figures: Vec<Figure>,
     pub run: RunId,
+    pub item: Option<usize>,
     pub replications: u32,
     /// In simulated seconds.
     pub duration: f64,
@@ -60,26 +60,33 @@ pub struct Player {
     time: f64,
     is_playing: bool,
     /// The window that was last asked for.
-    asked: Option<(RunId, Span)>,
+    asked: Option<Watch>,
     last_frame: Option<f64>,
     next_frame: Option<AnimationFrame>,
 }
 
 impl Player {
     fn clip<'a>(&self, props: &'a PlayerProps) -> Option<&'a Clip> {
-        props.clip.as_ref().filter(|clip| clip.run == props.run && (clip.span.0..=clip.span.1).contains(&self.time))
+        props.clip.as_ref().filter(|clip| {
+            clip.watch.run == props.run && (clip.watch.focus.from..=clip.watch.focus.to).contains(&self.time)
+        })
     }
 
     /// Asks for the next window and the next frame, as far as they are needed.
     fn look_ahead(&mut self, context: &Context<Self>) {
         let props = context.props();
-        let span = ((self.time - REACH.0 * props.pace).max(0.0), self.time + REACH.1 * props.pace);
-        let serves = |(run, asked): (RunId, Span)| {
-            run == props.run && asked.0 <= span.0 && self.time + LEAD * props.pace <= asked.1
+        let focus = Focus {
+            from: (self.time - REACH.0 * props.pace).max(0.0),
+            to: self.time + REACH.1 * props.pace,
+            item: props.item,
+        };
+        let serves = |Watch { run, focus: asked }: Watch| {
+            (run, asked.item) == (props.run, props.item)
+                && asked.from <= focus.from
+                && self.time + LEAD * props.pace <= asked.to
         };
         if !props.is_frozen && !self.asked.is_some_and(serves) {
-            self.asked = Some((props.run, span));
-            props.act.emit(Action::Watch(props.run, span));
+            props.act.emit(Action::Watch(*self.asked.insert(Watch { run: props.run, focus })));
         }
         if !self.is_playing || props.is_frozen {
             (self.next_frame, self.last_frame) = (None, None);
@@ -116,7 +123,7 @@ impl Component for Player {
                 if elapsed >= FRAME_MILLISECONDS {
                     self.last_frame = Some(now);
                     // The clock waits for its window, and does not leap after the tab was hidden.
-                    let limit = self.clip(props).map_or(self.time, |clip| clip.span.1.min(props.duration));
+                    let limit = self.clip(props).map_or(self.time, |clip| clip.watch.focus.to.min(props.duration));
                     self.time = (self.time + elapsed.min(200.0) / 1000.0 * props.pace).min(limit);
                     self.is_playing = self.time < props.duration;
                 }

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::canvas::{Canvas, cards};
+use super::canvas::Canvas;
+use super::controls::controls;
 use super::player::{Clip, Player};
-use super::stepper::stepper;
 use super::tables::Evidence;
 use super::widgets::{Select, emits};
 use super::{Action, Choice};
 use crate::base::words;
-use crate::study::Scene;
+use crate::draw::{Figure, Timeline};
 use crate::web::session::Presentation;
 
 /// More warnings than this are only counted.
@@ -47,14 +47,12 @@ pub fn Stage(props: &StageProps) -> Html {
         .take(MOST_WARNINGS)
         .cloned()
         .chain(more.map(|more| format!("The exported JSON has {}.", words::counted(more, "more warning"))));
-    let charts = match (&shown.scene, panels.charts.split_first()) {
-        (Some(Scene::Allocation(scene)), Some((lattice, others))) => html! {
-            <>
-                <section class="card"><Canvas figure={lattice.clone()} act={act.clone()} />{ stepper(scene, shown.selection, act) }</section>
-                { cards(others, act) }
-            </>
-        },
-        _ => cards(&panels.charts, act),
+    let card = |figure: &Figure| {
+        let controls = controls(std::slice::from_ref(figure), shown, act);
+        html! { <section key={figure.id} class="card"><Canvas figure={figure.clone()} act={act.clone()} />{ controls }</section> }
+    };
+    let listing = |(title, text): &(String, String)| {
+        html! { <section class="card listing"><h2>{ title.clone() }</h2><pre>{ text.clone() }</pre></section> }
     };
     html! {
         <div class={classes!("stage", is_stale.then_some("stale"))} inert={*is_stale}>
@@ -66,12 +64,13 @@ pub fn Stage(props: &StageProps) -> Html {
             <div class="panels">
                 <div class="column">
                     if !panels.system.is_empty() {
-                        <section class="card">{ system(props) }</section>
+                        <section class="card">{ system(props) }{ controls(&panels.system, shown, act) }</section>
                     }
-                    { cards(&panels.details, act) }
+                    { panels.details.iter().map(card).collect::<Html>() }
                 </div>
-                <div class="column charts">{ charts }</div>
+                <div class="column charts">{ for panels.charts.iter().map(card) }</div>
             </div>
+            { for panels.listings.iter().map(listing) }
             <Evidence shown={shown.clone()} act={act.clone()} />
         </div>
     }
@@ -79,9 +78,9 @@ pub fn Stage(props: &StageProps) -> Html {
 
 fn system(StageProps { shown, clip, is_stale, act, .. }: &StageProps) -> Html {
     let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
-    match shown.scene.as_ref().and_then(Scene::timeline).filter(|_| replications > 0) {
-        Some((duration, pace)) => html! {
-            <Player figures={figures.clone()} run={shown.run} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
+    match shown.panels.timeline.filter(|_| replications > 0) {
+        Some(Timeline { duration, pace }) => html! {
+            <Player figures={figures.clone()} run={shown.run} item={shown.selection.item} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
         },
         None => figures.iter().map(|figure| html! { <Canvas figure={figure.clone()} act={act.clone()} /> }).collect(),
     }

@@ -7,8 +7,7 @@ use yew::prelude::*;
 use super::widgets::{emits, switch};
 use super::{Action, Choice};
 use crate::base::words;
-use crate::report::Table;
-use crate::report::method::{Method, method};
+use crate::report::{Method, Table, method};
 use crate::web::session::{Presentation, TABLE_PAGE};
 
 #[derive(PartialEq, Properties)]

@@ -2,15 +2,21 @@
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
+use js_sys::Array;
 use wasm_bindgen::JsCast;
-use web_sys::{ErrorEvent, MessageEvent, Worker};
+use web_sys::{
+    Blob, BlobPropertyBag, ErrorEvent, HtmlLinkElement, MessageEvent, Url, Worker, WorkerOptions, WorkerType,
+};
 use yew::Callback;
 
-use super::protocol::{BUILD, Reply, Request, decode, encode};
+use super::protocol::{Reply, Request, decode, encode};
+use crate::web::browser;
 
-const SCRIPT: &str = "./worker_loader.js";
-/// A worker whose code cannot be fetched or compiled says nothing at all, so it is given this long to start.
-const START_MILLISECONDS: u32 = 20_000;
+/// A worker's script. Its first message has the address of wasm-bindgen's glue code, and the page's compiled module.
+const SCRIPT: &str = "addEventListener('message', ({ data: [glue, module_or_path] }) => \
+    import(glue).then((code) => code.default({ module_or_path })).catch(reportError), { once: true });";
+/// A worker that has said nothing for this long after its start is reported.
+const START_MILLISECONDS: u32 = 30_000;
 /// A worker that is still on unwanted work after this long is replaced. Any other keeps its caches.
 const STUCK_MILLISECONDS: u32 = 750;
 
@@ -35,16 +41,11 @@ impl Channel {
     pub fn new(notify: Callback<Signal>) -> Self {
         let reply = notify.reform(Signal::Reply);
         let fail = reply.reform(Reply::Failed);
-        let worker = Worker::new(SCRIPT).ok();
+        let worker = spawn();
         let listeners = worker.iter().flat_map(|worker| {
             let (reply, fail) = (reply.clone(), fail.clone());
             let on_message = EventListener::new(worker, "message", move |event| {
-                reply.emit(match decode(event.unchecked_ref::<MessageEvent>().data()) {
-                    Ok(Reply::Ready(build, _)) if build != BUILD => Reply::Failed(
-                        "it is from another version of Headwater; reload the page with Shift held down".to_owned(),
-                    ),
-                    decoded => decoded.unwrap_or_else(Reply::Failed),
-                });
+                reply.emit(decode(event.unchecked_ref::<MessageEvent>().data()).unwrap_or_else(Reply::Failed));
             });
             let on_error = EventListener::new(worker, "error", move |event| {
                 fail.emit(
@@ -100,4 +101,22 @@ impl Drop for Channel {
     fn drop(&mut self) {
         self.worker.iter().for_each(Worker::terminate);
     }
+}
+
+fn spawn() -> Option<Worker> {
+    thread_local! {
+        static SCRIPT_URL: Option<String> = {
+            let options = BlobPropertyBag::new();
+            options.set_type("text/javascript");
+            Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(&Array::of1(&SCRIPT.into()), &options).ok()?).ok()
+        };
+    }
+    // Trunk puts this link in the page, with the hash of the build in its address.
+    let glue: HtmlLinkElement =
+        browser::window().document()?.query_selector("link[rel=modulepreload]").ok()??.unchecked_into();
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    let worker = Worker::new_with_options(&SCRIPT_URL.with(Clone::clone)?, &options).ok()?;
+    worker.post_message(&Array::of2(&glue.href().into(), &wasm_bindgen::module())).ok()?;
+    Some(worker)
 }

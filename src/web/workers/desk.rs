@@ -3,7 +3,7 @@
 use yew::Callback;
 
 use super::channel::{Channel, Signal};
-use super::protocol::{Reply, Request, RunId, Source, Span};
+use super::protocol::{Reply, Request, RunId, Source, Watch};
 
 /// Keeps only the latest request of each kind, so that a dragged slider leaves no backlog.
 pub struct Desk {
@@ -29,8 +29,8 @@ impl Desk {
         self.dispatch();
     }
 
-    pub fn ask_for_window(&mut self, run: RunId, span: Span) {
-        self.window = Some(Request::Window(run, span));
+    pub fn ask_for_window(&mut self, watch: Watch) {
+        self.window = Some(Request::Window(watch));
         self.dispatch();
     }
 

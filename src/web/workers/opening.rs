@@ -3,16 +3,14 @@
 use super::protocol::{Example, NamedFile, Opened, Source};
 use crate::base::{Problem, Refusal};
 use crate::import::text;
-use crate::scenario::examples::EXAMPLES;
-use crate::scenario::{Document, Scenario, StudyKind, link};
+use crate::scenario::{self, Document, Scenario, link};
 
 pub fn examples() -> Vec<Example> {
-    let described = EXAMPLES.iter().filter_map(|(name, text)| {
-        let value = Document::parse(text).ok()?.value;
+    let described = scenario::examples().filter_map(|(study, name, text)| {
         Some(Example {
-            name: (*name).to_owned(),
-            title: value["title"].as_str()?.to_owned(),
-            study: StudyKind::of(&value).ok()?,
+            name: name.to_owned(),
+            title: Document::parse(text).ok()?.value["title"].as_str()?.to_owned(),
+            study,
         })
     });
     described.collect()
@@ -43,11 +41,10 @@ fn text_of(source: Source) -> Result<(String, bool), Refusal> {
         Source::Text(text) => Ok((text, true)),
         Source::Link(text) => Ok((link::open(&text)?.to_toml(), false)),
         Source::Example(name) => {
-            let example = EXAMPLES
-                .iter()
-                .find(|example| example.0 == name)
+            let example = scenario::examples()
+                .find(|example| example.1 == name)
                 .ok_or_else(|| Problem::new("there is no such example"))?;
-            Ok((example.1.to_owned(), false))
+            Ok((example.2.to_owned(), false))
         }
         Source::Files { files, current } => text_of_files(&files, current),
     }

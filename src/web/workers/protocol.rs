@@ -8,14 +8,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
 use crate::base::Refusal;
-use crate::scenario::{ENGINE, Outline, StudyKind};
-use crate::study::{Output, Scene, Task, Window};
-
-/// Tells builds apart. The worker's files have no hash in their names, so a cached old one can meet a new page.
-pub const BUILD: &str = match option_env!("HEADWATER_BUILD") {
-    Some(build) => build,
-    None => ENGINE,
-};
+use crate::scenario::{Outline, StudyKind};
+use crate::study::{Focus, Output, Scene, Task, Window};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -26,7 +20,7 @@ pub enum Request {
         tasks: Vec<Task>,
     },
     Scene(RunId),
-    Window(RunId, Span),
+    Window(Watch),
 }
 
 /// One run of one point.
@@ -37,8 +31,12 @@ pub struct RunId {
     pub replication: u32,
 }
 
-/// From and to, in simulated seconds.
-pub type Span = (f64, f64);
+/// A window of one run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub run: RunId,
+    pub focus: Focus,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Source {
@@ -64,15 +62,11 @@ pub struct NamedFile {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    /// The build, and the examples.
-    Ready(String, Vec<Example>),
+    Ready(Vec<Example>),
     Opened(u32, Box<Opened>),
-    Worked {
-        outputs: Vec<Output>,
-        milliseconds: f64,
-    },
+    Worked { outputs: Vec<Output>, milliseconds: f64 },
     Scene(RunId, Option<Scene>),
-    Window(RunId, Span, Option<Window>),
+    Window(Watch, Option<Window>),
     Failed(String),
 }
 

@@ -5,9 +5,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::opening;
-use super::protocol::{BUILD, Reply, Request, RunId, decode, encode};
+use super::protocol::{Reply, Request, RunId, decode, encode};
 use crate::scenario::Scenario;
-use crate::study::{Cache, Replay};
+use crate::sim::Cache;
+use crate::study::Replay;
 
 /// Starts the worker.
 pub fn serve() {
@@ -18,7 +19,7 @@ pub fn serve() {
         post(&request.and_then(|request| server.answer(request)).unwrap_or_else(Reply::Failed));
     });
     listener.forget();
-    post(&Reply::Ready(BUILD.to_owned(), opening::examples()));
+    post(&Reply::Ready(opening::examples()));
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -59,18 +60,19 @@ impl Server {
                 let outputs = tasks.into_iter().map(|task| task.perform(scenario, &self.cache)).collect();
                 Reply::Worked { outputs, milliseconds: js_sys::Date::now() - started }
             }
-            Request::Scene(run) => Reply::Scene(run, self.replay(run).map(|replay| replay.scene())),
-            Request::Window(run, span) => {
-                Reply::Window(run, span, self.replay(run).and_then(|replay| replay.window(span.0, span.1)))
-            }
+            Request::Scene(run) => Reply::Scene(run, self.replay(run).map(|(replay, cache)| replay.scene(cache))),
+            Request::Window(watch) => Reply::Window(
+                watch,
+                self.replay(watch.run).and_then(|(replay, cache)| replay.window(watch.focus, cache)),
+            ),
         })
     }
 
-    fn replay(&mut self, run: RunId) -> Option<&mut Replay> {
+    fn replay(&mut self, run: RunId) -> Option<(&mut Replay, &Cache)> {
         if self.replay.as_ref().is_none_or(|(other, _)| *other != run) {
             let (_, scenario) = self.opened.as_ref().filter(|(generation, _)| *generation == run.generation)?;
             self.replay = Some((run, Replay::new(scenario, run.point, run.replication)?));
         }
-        self.replay.as_mut().map(|(_, replay)| replay)
+        self.replay.as_mut().map(|(_, replay)| (replay, &self.cache))
     }
 }

@@ -1,0 +1,51 @@
+//! Fits positions in metres into a figure, keeping their proportions.
+
+use super::shapes::distance;
+use super::{Point, Rect};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Map {
+    centre: Point,
+    extent: Point,
+}
+
+impl Map {
+    /// The map that holds all these positions.
+    pub fn around(positions: &[Point]) -> Self {
+        let range = |axis: usize| {
+            let values = positions.iter().map(|position| position[axis]);
+            values.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
+        };
+        let ranges = [range(0), range(1)];
+        Self {
+            centre: ranges.map(|(least, most)| (least + most) / 2.0),
+            extent: ranges.map(|(least, most)| (most - least).max(1e-30)),
+        }
+    }
+
+    /// The height that it has at this width.
+    pub fn height(&self, width: f64) -> f64 {
+        width * self.extent[1] / self.extent[0]
+    }
+
+    pub fn place(&self, position: Point, area: Rect) -> Point {
+        let scale = (area.width / self.extent[0]).min(area.height / self.extent[1]);
+        [0, 1].map(|axis| area.centre()[axis] + (position[axis] - self.centre[axis]) * scale)
+    }
+}
+
+/// The distances, up to 100, from some of the `places` to their nearest neighbours, in ascending order.
+pub fn gaps(places: &[Point]) -> Vec<f64> {
+    let nearest = |&place: &Point| {
+        places.iter().map(|&other| distance(place, other)).filter(|&gap| gap > 0.0).fold(100.0, f64::min)
+    };
+    let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(40)).map(nearest).collect();
+    gaps.sort_by(f64::total_cmp);
+    gaps
+}
+
+/// The radius that suits nodes at these places.
+pub fn node_radius(places: &[Point]) -> f64 {
+    let gaps = gaps(places);
+    (gaps[gaps.len() / 2] * 0.27).clamp(1.0, 16.0)
+}

@@ -1,0 +1,89 @@
+//! The mesh study in words.
+
+use serde_json::Value;
+
+use super::Method;
+use crate::base::{Path, words};
+use crate::report::numbers::{figure, percent};
+use crate::scenario::Outline;
+use crate::sim::Unit;
+use crate::study::Results;
+
+pub const METHOD: Method = Method {
+    source: "Kurose, O’Keeffe, Pietzuch, Salonidis, Seetharam and Towsley, “Adaptive Data Stream Processing for Hybrid \
+             Coalition Networks”, section III.",
+    formulas: &[
+        (
+            "A node is up for a mean of T·(1 − d) and down for T·d, both exponential. If it starts up, it is up at time t with the chance:",
+            "p(t) = 1 − d + d·exp(−t / (T·d·(1 − d)))",
+        ),
+        (
+            "Exact delivery is a time average. It sums over each component C that could hold the source and the sink, with u \
+             nodes up inside it and b down around it:",
+            "Σ pᵘ·(1 − p)ᵇ·P(C holds a replica of every operator)",
+        ),
+        ("The connectivity ceiling leaves out the last factor:", "Σ pᵘ·(1 − p)ᵇ"),
+    ],
+    assumptions: &[
+        "At every hop, a tuple takes the way with the fewest hops through all the remaining operators. If there is \
+         none, it is dropped.",
+        "Routes are perfect and instant, and nothing contends for the radio. Exact values ignore the time in flight.",
+        "Random placement gives each replica a node of its own, anew in each run.",
+        "All points meet the same random numbers. Intervals are Student's 95% intervals over independent runs.",
+    ],
+    departures: &[
+        "The paper does not say where source and sink are, or whether they fail. Here they do not, unless you say so.",
+        "The paper ran AODV under its perfect routing tables; here the routing is ideal throughout.",
+        "Figure 5's data points are not available. Headwater reproduces its set-up and its stated findings.",
+    ],
+};
+
+pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<String> {
+    let result = &results.points[point];
+    let churn = result.detail.get("churn")?;
+    let setting = match (churn["dynamicity"].as_f64()?, churn["outages"].as_u64()?) {
+        (0.0, 0) => "With no failures".to_owned(),
+        (0.0, _) => "Through the listed outages".to_owned(),
+        (dynamicity, 0) => format!("At dynamicity {dynamicity}"),
+        (dynamicity, _) => format!("At dynamicity {dynamicity} and with the listed outages"),
+    };
+    let delivery = result.metric("delivery");
+    let Some(delivered) = figure(delivery, Unit::Share) else {
+        let cause = if result.metric("sent").mean == Some(0.0) {
+            "No tuple is sent in the measured time."
+        } else {
+            "Only simulation can tell this network's delivery."
+        };
+        return Some(cause.to_owned());
+    };
+    let subject =
+        result.detail.get("replicas").and_then(Value::as_u64).map_or("the query delivers".to_owned(), |count| {
+            format!("{} {}", spelled(count), if count == 1 { "replica delivers" } else { "replicas deliver" })
+        });
+    let comparison = fewest_replicas(outline, results, point).unwrap_or_default();
+    let ceiling = match result.metric("ceiling").best() {
+        Some(0.0) => " Source and sink are never connected.".to_owned(),
+        Some(ceiling) if ceiling < 1.0 - 1e-12 => {
+            let about = if result.metric("ceiling").exact.is_some() { "" } else { "about " };
+            format!(" No number of replicas can pass {about}{}: the network itself splits.", percent(ceiling, 2))
+        }
+        _ => String::new(),
+    };
+    Some(format!("{setting}, {subject} {delivered} of tuples{comparison}.{ceiling}"))
+}
+
+/// What the fewest replicas in the sweep deliver, if this point has more.
+fn fewest_replicas(outline: &Outline, results: &Results, point: usize) -> Option<String> {
+    let path = [Path::of(&["placement", "replicas"])];
+    let (index, axis) = outline.sweep.axes.iter().enumerate().find(|(_, axis)| axis.paths == path)?;
+    let (step, _) = axis.numbers.as_ref()?.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1))?;
+    let other = &results.points[Some(outline.sweep.moved(point, index, step)).filter(|&other| other != point)?];
+    let count = other.detail.get("replicas")?.as_u64()?;
+    let verb = if count == 1 { "delivers" } else { "deliver" };
+    Some(format!("; {} {verb} {}", spelled(count), percent(other.metric("delivery").best()?, 2)))
+}
+
+fn spelled(count: u64) -> String {
+    let small = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+    small.get(count as usize).map_or_else(|| words::grouped(count), |&word| word.to_owned())
+}

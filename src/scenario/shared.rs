@@ -1,0 +1,65 @@
+//! The large parts of a scenario, such as its network, which are read once for all the points that share them.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::files;
+use crate::base::{Entry, Path, Problem, Problems, limits, words};
+use crate::network::{self, Network};
+
+/// A part, or `None` if it was refused, and its problems.
+type Part = (Option<Arc<dyn Any + Send + Sync>>, Vec<Problem>);
+
+#[derive(Default)]
+pub struct Shared {
+    /// Each swept path, and its value as JSON at the point that is being read.
+    pub(super) swept: Vec<(Path, String)>,
+    /// By name, and by the swept values that went into them.
+    parts: BTreeMap<(String, String), Part>,
+    network_size: u64,
+}
+
+impl Shared {
+    /// What `read` gives, which must depend on nothing outside the paths of `inputs`.
+    pub fn part<T: Any + Send + Sync>(
+        &mut self,
+        name: &str,
+        inputs: &[Path],
+        root: &Entry,
+        read: impl FnOnce(&Entry) -> Option<T>,
+    ) -> Option<Arc<T>> {
+        let is_input = |swept: &Path| inputs.iter().any(|input| swept.starts_with(input) || input.starts_with(swept));
+        let values =
+            self.swept.iter().filter(|(path, _)| is_input(path)).map(|(_, value)| format!("{value},")).collect();
+        let (part, problems) = self.parts.entry((name.to_owned(), values)).or_insert_with(|| {
+            let own = Problems::default();
+            let part = read(&root.reporting_to(&own));
+            (part.map(|part| Arc::new(part) as _), own.take())
+        });
+        problems.iter().for_each(|problem| root.report(problem.clone()));
+        part.clone()?.downcast().ok()
+    }
+
+    /// The `[network]` table's network.
+    pub fn network(&mut self, root: &Entry) -> Option<Arc<Network>> {
+        let is_random = root.get("network").get("random").is_stated();
+        let inputs: Vec<Path> =
+            ["network", "files"].into_iter().chain(is_random.then_some("seed")).map(|key| Path::of(&[key])).collect();
+        let mut size = self.network_size;
+        let network = self.part("network", &inputs, root, |root| {
+            root.get("sweep").require(size <= limits::SWEPT_NETWORK_SIZE, || {
+                format!(
+                    "makes networks of more than {} nodes and links in all, which is the limit",
+                    words::grouped(limits::SWEPT_NETWORK_SIZE)
+                )
+            })?;
+            let network =
+                network::settings::read(&root.get("network"), files::import_network(root), root.get("seed").whole())?;
+            size += network.size() as u64;
+            Some(network)
+        });
+        self.network_size = size;
+        network
+    }
+}

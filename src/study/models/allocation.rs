@@ -1,0 +1,28 @@
+//! The allocation model's part in a study.
+
+use std::sync::Arc;
+
+use super::{Stages, Trial};
+use crate::allocation::{self, Settings, scene};
+use crate::sim::{Cache, Record, Run, Solution};
+use crate::study::replay::{Checkpoints, Focus};
+use crate::study::{Scene, Window};
+
+impl Stages for Arc<Settings> {
+    fn solve(&self, _: &Run, _: &Cache) -> Solution {
+        allocation::solve(self)
+    }
+
+    /// Never called: nothing is simulated from measurements.
+    fn replicate(&self, _: Trial) -> Record {
+        Record::default()
+    }
+
+    fn scene(&self, _: Trial) -> Scene {
+        Scene::Allocation(scene::Scene::new(self).into())
+    }
+
+    fn window(&self, _: Trial, _: Focus, _: &mut Checkpoints) -> Option<Window> {
+        None
+    }
+}

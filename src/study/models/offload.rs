@@ -1,0 +1,30 @@
+//! The offload model's part in a study.
+
+use std::sync::Arc;
+
+use super::{Stages, Trial};
+use crate::routing::offload::simulation::OffloadSimulation;
+use crate::routing::offload::{self, Settings, scene};
+use crate::sim::{Cache, Record, Run, Simulation, Solution};
+use crate::study::replay::{Checkpoints, Focus};
+use crate::study::{Scene, Window};
+
+impl Stages for Arc<Settings> {
+    fn solve(&self, run: &Run, _: &Cache) -> Solution {
+        offload::solve(self, run)
+    }
+
+    fn replicate(&self, trial: Trial) -> Record {
+        OffloadSimulation::new(self.clone(), trial.run, trial.replication).finish()
+    }
+
+    fn scene(&self, trial: Trial) -> Scene {
+        Scene::Offload(scene::Scene::new(self, trial.run).into())
+    }
+
+    fn window(&self, trial: Trial, focus: Focus, checkpoints: &mut Checkpoints) -> Option<Window> {
+        let (from, to) = focus.times();
+        let start = checkpoints.at(from, || OffloadSimulation::new(self.clone(), trial.run, trial.replication));
+        Some(Window::Offload(scene::Window::record(start, self, from, to)))
+    }
+}

@@ -1,0 +1,129 @@
+//! The command line.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use headwater::{Scenario, scenario};
+
+use crate::support::{changed, example};
+
+/// The exit status, the output and the messages.
+fn headwater(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_headwater")).current_dir(folder).args(arguments).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn in_examples(arguments: &[&str]) -> (i32, String, String) {
+    headwater(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"), arguments)
+}
+
+#[test]
+fn every_example_gives_the_same_bytes_with_one_job_or_several() {
+    for (_, name, text) in scenario::examples() {
+        let wanted = Scenario::parse(text).unwrap().run().to_json();
+        let (status, json, _) = in_examples(&["run", &format!("{name}.toml"), "--json", "--jobs", "5"]);
+        assert!(status == 0 && json == wanted, "{name}");
+    }
+    let with_jobs = |jobs| in_examples(&["run", "own-network.toml", "--json", "--jobs", jobs]);
+    assert_eq!(with_jobs("1"), with_jobs("2"));
+}
+
+#[test]
+fn every_file_in_examples_is_built_in() {
+    let files =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap().map(|file| file.unwrap().path());
+    for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "toml")) {
+        assert!(scenario::examples().any(|(_, name, _)| file.file_stem().unwrap() == name), "{file:?}");
+    }
+}
+
+#[test]
+fn the_table_starts_with_the_answer_and_set_replaces_a_sweep() {
+    let (status, table, messages) =
+        in_examples(&["run", "kurose-figure5.toml", "--set", "churn.dynamicity=0.3", "--set", "placement.replicas=2"]);
+    assert_eq!((status, messages.as_str()), (0, ""));
+    assert!(
+        table.contains("At dynamicity 0.3, two replicas deliver 63% of tuples. No number of replicas can pass 74%"),
+        "{table}"
+    );
+    assert!(table.lines().any(|line| line.starts_with("Delivery  ") && line.contains("62.75%")), "{table}");
+}
+
+#[test]
+fn csv_has_a_row_for_each_metric_and_keeps_text_inert() {
+    let (_, csv, _) = in_examples(&["run", "lindner-movable.toml", "--csv", "--set", "sweep.title=['=1+1, x']"]);
+    assert_eq!(
+        csv.lines().take(2).collect::<Vec<_>>(),
+        ["title,status,metric,unit,mean,low,high,n,exact,approx", "\"'=1+1, x\",ok,space1_size,,,,,,3.0,"]
+    );
+}
+
+#[test]
+fn a_link_carries_the_files_beside_the_scenario_and_never_reads_the_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = changed(example("own-network"), &["replications=2", "files={}"]);
+    let positions = scenario::Document::parse(example("own-network")).unwrap().value["files"]["site.csv"]["text"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    fs::write(folder.path().join("inner/own.toml"), &text).unwrap();
+    let (status, _, messages) = headwater(folder.path(), &["run", "inner/own.toml"]);
+    assert!(
+        status == 2
+            && messages.lines().count() == 1
+            && messages.contains("network.file = \"site.csv\": cannot be read"),
+        "{messages}"
+    );
+
+    let utf16: Vec<u8> = format!("\u{feff}{positions}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(folder.path().join("inner/site.csv"), utf16).unwrap();
+    let (_, link, _) = headwater(folder.path(), &["link", "inner/own.toml", "--base", "https://example.org/hw/"]);
+    assert!(link.starts_with("https://example.org/hw/#s=1."));
+    let wanted = Scenario::parse(&changed(example("own-network"), &["replications=2"])).unwrap().run().to_json();
+    assert_eq!(headwater(folder.path(), &["run", link.trim(), "--json"]).1, wanted);
+
+    let bare = format!("#{}", scenario::link::fragment(&scenario::Document::parse(&text).unwrap()));
+    let (status, _, messages) = headwater(&folder.path().join("inner"), &["run", &bare]);
+    assert!(status == 2 && messages.contains("is not in [files]"), "{messages}");
+}
+
+#[test]
+fn the_exit_status_tells_a_refusal_from_a_result_and_from_misuse() {
+    let cases: [(&[&str], i32, &str); 6] = [
+        (&["run", "kurose-cache.toml", "--set", "load=9", "--set", "replications=0"], 0, ""),
+        (&["run", "kurose-cache.toml", "--set", "load=0"], 2, "kurose-cache.toml: load = 0: must be above 0"),
+        (&["link", "kurose-cache.toml", "--set", "lod=1"], 2, "did you mean load?"),
+        (&["run", "missing.toml"], 2, "missing.toml: cannot be read"),
+        (&["run", "https://example.org/#s=1.eJw"], 2, "damaged or cut off"),
+        (&["run", "kurose-cache.toml", "--jobs", "0"], 1, "--jobs"),
+    ];
+    for (arguments, wanted, words) in cases {
+        let (status, output, messages) = in_examples(arguments);
+        assert!(
+            status == wanted && messages.contains(words) && output.is_empty() == (wanted != 0),
+            "{arguments:?}: {messages}"
+        );
+    }
+}
+
+#[test]
+fn a_reader_that_leaves_early_is_no_failure() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_headwater"));
+    command.args([
+        "run",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/kurose-figure5.toml"),
+        "--json",
+        "--set",
+        "replications=2",
+    ]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}

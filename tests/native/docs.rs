@@ -1,0 +1,88 @@
+//! Keeps `docs/reference/` equal to the schema. `UPDATE_DOCS=1 cargo test docs` writes it anew.
+
+use std::fs;
+
+use headwater::base::expected;
+use headwater::base::schema::{Absent, Field, Kind};
+use headwater::scenario::StudyKind;
+use headwater::scenario::keys::COMMON;
+use headwater::sim::Unit;
+
+const NOTE: &str = "<!-- Made from the schema by `UPDATE_DOCS=1 cargo test docs`. -->";
+const KEYS: &str = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+
+/// The keys inside a value of this kind, and what stands between its own key and theirs.
+fn inner(kind: &Kind) -> Option<(&'static str, &'static [Field])> {
+    match kind {
+        Kind::Table(fields) => Some((".", fields)),
+        Kind::List(Kind::Table(fields)) => Some((".N.", fields)),
+        Kind::Map(Kind::Table(fields)) => Some((".NAME.", fields)),
+        Kind::Either(first, second) => inner(first).or(inner(second)),
+        _ => None,
+    }
+}
+
+fn rows(prefix: &str, field: &Field) -> String {
+    let value = match field.kind {
+        Kind::Table(_) | Kind::Map(_) => "table".to_owned(),
+        Kind::List(Kind::Table(_)) => "list of tables".to_owned(),
+        Kind::Either(first, Kind::Table(_)) => format!("{}, or a table", expected(first)),
+        Kind::Quantity(..) => expected(&field.kind).split(" such as").next().unwrap().to_owned(),
+        _ => expected(&field.kind),
+    };
+    let default = match field.absent {
+        Absent::Refused => "required".to_owned(),
+        Absent::Allowed => String::new(),
+        Absent::Default(value) => format!("`{value}`"),
+        Absent::Derived(words) => words.to_owned(),
+    };
+    let symbol = if field.symbol.is_empty() { String::new() } else { format!(" ({})", field.symbol) };
+    let condition =
+        field.when.map(|(key, values)| format!(" Only where `{key}` is {}.", values.join(" or "))).unwrap_or_default();
+    let key = format!("{prefix}{}", field.key);
+    let nested =
+        inner(&field.kind).into_iter().flat_map(|(joint, fields)| fields.iter().map(move |field| (joint, field)));
+    let row = format!("| `{key}`{symbol} | {value} | {default} | {}{condition} |\n", field.help.replace('|', "\\|"));
+    row + &nested.map(|(joint, field)| rows(&format!("{key}{joint}"), field)).collect::<String>()
+}
+
+fn page(study: StudyKind) -> String {
+    let Kind::Table(fields) = study.schema() else { panic!("a study's keys are a table") };
+    let keys: String = fields
+        .iter()
+        .filter(|field| COMMON.iter().all(|common| common.key != field.key))
+        .map(|field| rows("", field))
+        .collect();
+    let metrics = study.measures().iter().map(|measure| {
+        let unit = match measure.unit {
+            Unit::Share => "0 to 1",
+            Unit::Number => "",
+            Unit::Of(dimension) => dimension.unit(),
+        };
+        format!("| `{}` | {unit} | {} |\n", measure.name, measure.help)
+    });
+    format!(
+        "{NOTE}\n\n# `study = \"{0}\"`\n\nThese come on top of the [common keys](common.md). `N` is an entry's name or index. \
+         The [model](../models/{0}.md) is described apart.\n\n## Keys\n\n{KEYS}{keys}\n## Metrics\n\n| Metric | Unit | Meaning |\n|---|---|---|\n{1}",
+        study.word(),
+        metrics.collect::<String>()
+    )
+}
+
+#[test]
+fn the_reference_is_up_to_date() {
+    let common = format!(
+        "{NOTE}\n\n# Keys of every study\n\n{KEYS}{}",
+        COMMON.iter().map(|field| rows("", field)).collect::<String>()
+    );
+    for (name, wanted) in StudyKind::ALL.iter().map(|&study| (study.word(), page(study))).chain([("common", common)]) {
+        let path = format!("{}/docs/reference/{name}.md", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, &wanted).unwrap();
+        }
+        assert!(
+            fs::read_to_string(&path).is_ok_and(|found| found == wanted),
+            "{path} is out of date; run UPDATE_DOCS=1 cargo test docs"
+        );
+    }
+}

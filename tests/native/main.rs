@@ -1,0 +1,13 @@
+//! The engine, the figures and the command line, tested natively. One program, so that it is linked once.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod allocation;
+mod cli;
+mod docs;
+mod figures;
+mod links;
+mod mesh;
+mod offload;
+mod refusals;
+mod support;
+mod sweeps;

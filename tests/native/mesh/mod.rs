@@ -1,0 +1,47 @@
+//! The mesh study.
+
+mod exact;
+mod simulation;
+
+use crate::support::{assert_refusals, changed, example};
+
+/// The Figure 5 example at one point.
+fn grid() -> String {
+    changed(example("kurose-figure5"), &["churn.dynamicity=0.3", "placement.replicas=2"])
+}
+
+#[test]
+fn unsound_networks_and_queries_are_refused() {
+    let cases = [
+        (
+            "placement.replicas=9",
+            "placement.replicas = 9: needs 27 nodes, one for each replica, and the network has 23 free; at most 7",
+        ),
+        (
+            "operator.display.nodes=[99]",
+            "operator.display.nodes.0 = 99: is not a node of the network; its ids go from 0 to 24",
+        ),
+        ("operator.display.nodes=[1, 2]", "exactly one node"),
+        ("operator.A.nodes=[3, '3']", "listed twice"),
+        ("operator.A.inputs=['camera', 'C']", "makes a cycle through A, B and C"),
+        ("operator.C.inputs=['A', 'B']", "runs one chain"),
+        ("operator.C.inputs=['A']", "nothing reads this operator"),
+        ("operator.B.name=A", "names must differ"),
+        ("operator.B.rate=1/s", "applies only where kind is source"),
+        ("operator.camera.size=512", "operator.camera.size = 512: needs a unit"),
+        ("operator.camera.period=1 s", "cannot be combined with rate"),
+        ("operator.camera.rate=1e7", "tuples in one run"),
+        (
+            "network.grid={ rows = 100000, columns = 100000, spacing = 1 }",
+            "has 10,000,000,000 nodes, and the limit is 100,000",
+        ),
+        ("network.random={ nodes = 5, width = 1, height = 1 }", "cannot be combined with network.grid"),
+        ("network.links=[{ from = 1, to = 1 }]", "to itself"),
+        ("network.links=[{ from = 1, to = 9, delivery = 0.5 }, { from = 9, to = 1 }]", "another rate or delivery"),
+        ("network.delivery=[['9 m', 1], ['5 m', 0.5]]", "greater than the one before"),
+        ("churn.cycle=1 us", "failures and recoveries"),
+        ("churn.outages=[{ node = 1, from = 5, to = 5 }]", "must be later than from"),
+        ("warmup=200 s", "shorter than the duration"),
+    ];
+    assert_refusals(&grid(), &cases);
+}
