@@ -1,1 +1,8 @@
+//! Drives the optimised site in headless Chromium, as a user would. Run `./dev build` first.
+#![cfg(not(target_arch = "wasm32"))]
 
+mod editing;
+mod harness;
+mod sharing;
+mod viewing;
+mod working;

@@ -1,0 +1,234 @@
+//! A server for `dist/`, and a browser with a fresh profile.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder, Locator};
+use headwater::scenario::{self, Document, link};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tiny_http::{Header, Response, Server};
+
+/// The site must work under any path.
+const SUB_PATH: &str = "/some/sub/path/";
+/// Only a test that is failing waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// The address of the page.
+pub static SITE: LazyLock<String> = LazyLock::new(|| {
+    let dist = Path::new(env!("CARGO_MANIFEST_DIR")).join("dist");
+    assert!(dist.join("index.html").exists(), "there is no site to test; run ./dev build");
+    let server = Server::http("127.0.0.1:0").unwrap();
+    let address = format!("http://{}{SUB_PATH}", server.server_addr());
+    thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let name =
+                request.url().strip_prefix(SUB_PATH).map(|name| if name.is_empty() { "index.html" } else { name });
+            let kind = match name.and_then(|name| name.rsplit('.').next()) {
+                Some("wasm") => "application/wasm",
+                Some("js") => "text/javascript",
+                Some("css") => "text/css",
+                Some("svg") => "image/svg+xml",
+                _ => "text/html",
+            };
+            _ = match name.and_then(|name| fs::read(dist.join(name)).ok()) {
+                Some(bytes) => request
+                    .respond(Response::from_data(bytes).with_header(Header::from_bytes("Content-Type", kind).unwrap())),
+                None => request.respond(Response::empty(404)),
+            };
+        }
+    });
+    address
+});
+
+/// A built-in example, with each `key=value` applied.
+pub fn example(name: &str, assignments: &[&str]) -> Document {
+    let mut document = Document::parse(scenario::examples().find(|example| example.1 == name).unwrap().2).unwrap();
+    assignments.iter().for_each(|assignment| document.assign(assignment).unwrap());
+    document
+}
+
+pub fn link_to(document: &Document) -> String {
+    format!("{}#{}", *SITE, link::fragment(document))
+}
+
+pub struct Page {
+    pub client: Client,
+    _driver: Driver,
+    /// Holds the profile and the downloads.
+    folder: TempDir,
+}
+
+/// Ends the driver and its browser, even if the test panics.
+struct Driver(Child);
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        _ = Command::new("sh").args(["-c", &format!("kill -9 -{}", self.0.id())]).status();
+        _ = self.0.wait();
+    }
+}
+
+impl Page {
+    pub async fn open(address: &str) -> Self {
+        Self::open_with(address, &[]).await
+    }
+
+    /// `flags` go to Chromium.
+    pub async fn open_with(address: &str, flags: &[&str]) -> Self {
+        let program = std::env::var("CHROMEDRIVER").unwrap_or("chromedriver".to_owned());
+        let mut driver = Driver(
+            Command::new(program)
+                .arg("--port=0")
+                .stdout(Stdio::piped())
+                .process_group(0)
+                .spawn()
+                .expect("chromedriver"),
+        );
+        let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let port: u16 = lines
+            .find_map(|line| line.split("successfully on port ").nth(1)?.trim_end_matches('.').parse().ok())
+            .expect("its port");
+        thread::spawn(move || lines.count());
+
+        let folder = tempfile::tempdir().unwrap();
+        let profile = format!("--user-data-dir={}", folder.path().join("profile").display());
+        let quiet = [
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-dev-shm-usage",
+            "--disable-background-networking",
+            "--disable-component-update",
+        ];
+        // Chromium does not start as root with its sandbox.
+        let as_root = (folder.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox");
+        let args: Vec<&str> = quiet
+            .into_iter()
+            .chain(["--window-size=1440,1000", &profile])
+            .chain(as_root)
+            .chain(flags.iter().copied())
+            .collect();
+        let prefs = json!({ "download.default_directory": folder.path().join("downloads"), "profile.default_content_setting_values.automatic_downloads": 1 });
+        let capabilities =
+            json!({ "goog:chromeOptions": { "args": args, "prefs": prefs } }).as_object().unwrap().clone();
+        let client = ClientBuilder::new(HttpConnector::new())
+            .capabilities(capabilities)
+            .connect(&format!("http://127.0.0.1:{port}"))
+            .await
+            .unwrap();
+        client.goto(address).await.unwrap();
+        Self { client, _driver: driver, folder }
+    }
+
+    /// The value of an expression in the page.
+    pub async fn evaluate(&self, expression: &str) -> Value {
+        self.client.execute(&format!("return {expression}"), Vec::new()).await.unwrap()
+    }
+
+    pub async fn until(&self, what: &str, holds: impl AsyncFn() -> bool) {
+        let started = Instant::now();
+        while !holds().await {
+            assert!(
+                started.elapsed() < PATIENCE,
+                "waited in vain for {what}; the page says:\n{}",
+                self.text("body").await
+            );
+            tokio::time::sleep(Duration::from_millis(40)).await;
+        }
+    }
+
+    /// The visible text of the first match; empty if there is none.
+    pub async fn text(&self, selector: &str) -> String {
+        self.evaluate(&format!("document.querySelector({})?.innerText ?? ''", json!(selector)))
+            .await
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    pub async fn value(&self, selector: &str) -> String {
+        self.find(Locator::Css(selector)).await.prop("value").await.unwrap().unwrap()
+    }
+
+    pub async fn expect(&self, selector: &str, words: &str) {
+        self.until(&format!("{words:?} in {selector}"), async || self.text(selector).await.contains(words)).await;
+    }
+
+    /// Waits until no work is left.
+    pub async fn settle(&self) {
+        self.find(Locator::Css("main[aria-busy=false]")).await;
+    }
+
+    pub async fn find(&self, locator: Locator<'_>) -> Element {
+        self.until(&format!("{locator:?}"), async || self.client.find(locator).await.is_ok()).await;
+        self.client.find(locator).await.unwrap()
+    }
+
+    /// Clicks the first enabled button with this text or label.
+    pub async fn press(&self, name: &str) {
+        let button = format!("//button[not(@disabled)][normalize-space()=\"{name}\" or @aria-label=\"{name}\"]");
+        let click = async || match self.client.find(Locator::XPath(&button)).await {
+            Ok(button) => button.click().await.is_ok(),
+            Err(_) => false,
+        };
+        self.until(&format!("the button {name}"), click).await;
+    }
+
+    /// Types over a control's text.
+    pub async fn type_over(&self, selector: &str, text: &str) {
+        let control = self.find(Locator::Css(selector)).await;
+        self.evaluate(&format!("document.querySelector({}).select()", json!(selector))).await;
+        control.send_keys(text).await.unwrap();
+    }
+
+    pub async fn address(&self) -> String {
+        self.evaluate("location.href").await.as_str().unwrap().to_owned()
+    }
+
+    /// Chooses files, by their names and contents, as if in the dialog of Open.
+    pub async fn open_files(&self, files: &[(&str, &[u8])]) {
+        let paths = files.iter().map(|(name, bytes)| {
+            fs::write(self.folder.path().join(name), bytes).unwrap();
+            self.folder.path().join(name).display().to_string()
+        });
+        self.find(Locator::Css("input[type=file]"))
+            .await
+            .send_keys(&paths.collect::<Vec<_>>().join("\n"))
+            .await
+            .unwrap();
+    }
+
+    /// The text of the file that has just been downloaded with this ending.
+    pub async fn download(&self, ending: &str) -> String {
+        let found = || -> Option<PathBuf> {
+            let mut paths =
+                fs::read_dir(self.folder.path().join("downloads")).ok()?.flatten().map(|entry| entry.path());
+            paths.find(|path| {
+                path.extension().is_some_and(|found| found == ending)
+                    && path.metadata().is_ok_and(|file| file.len() > 0)
+            })
+        };
+        self.until("a download", async || found().is_some()).await;
+        let path = found().unwrap();
+        let text = fs::read_to_string(&path).unwrap();
+        fs::remove_file(path).unwrap();
+        text
+    }
+
+    /// The results, once they are complete, as Export gives them.
+    pub async fn results(&self) -> String {
+        self.settle().await;
+        self.press("Export").await;
+        self.press("As JSON").await;
+        self.download("json").await
+    }
+}

@@ -1,0 +1,79 @@
+//! The figures, and how they are linked.
+
+use fantoccini::Locator;
+use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
+use serde_json::json;
+
+use crate::harness::{Page, example, link_to};
+
+/// An expression for a figure's picture.
+fn pixels(figure: &str) -> String {
+    format!("document.querySelector('#figure-{figure} canvas')?.toDataURL()")
+}
+
+/// Clicks a figure at these shares of its width and height.
+async fn click(page: &Page, figure: &str, across: f64, down: f64) {
+    let canvas = page.find(Locator::Css(&format!("#figure-{figure} canvas"))).await;
+    let (_, _, width, height) = canvas.rectangle().await.unwrap();
+    let (x, y) = (((across - 0.5) * width).round(), ((down - 0.5) * height).round());
+    let mouse = MouseActions::new("mouse".to_owned())
+        .then(PointerAction::MoveToElement { element: canvas, duration: None, x, y })
+        .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
+        .then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+    page.client.perform_actions(mouse).await.unwrap();
+}
+
+#[tokio::test]
+async fn the_lattice_and_the_steps_of_the_search_move_the_query_diagram() {
+    let page = Page::open(&link_to(&example("lindner-greedy-search", &[]))).await;
+    page.expect("#figure-query", "under (M, A)").await;
+    click(&page, "lattice", 0.54, 0.12).await;
+    page.expect("#figure-query", "under (F, M, A)").await;
+    page.expect("#figure-scores", "Why it is infeasible").await;
+    page.press("First step").await;
+    page.press("Next step").await;
+    page.expect(".narration", "Step 2, in space 1: move to (F): rating 0.369. Better, so it is taken.").await;
+    page.expect("#figure-query", "under (F)").await;
+}
+
+#[tokio::test]
+async fn a_point_picked_on_the_chart_is_the_one_that_is_replayed() {
+    let page = Page::open(&link_to(&example(
+        "own-network",
+        &["replications=2", "sweep.placement.replicas=[1, 5]", "churn.dynamicity=0"],
+    )))
+    .await;
+    page.settle().await;
+    click(&page, "sweep", 0.96, 0.03).await;
+    page.expect(".answer", "five replicas").await;
+    let hosts = async || {
+        page.evaluate("document.querySelector('#figure-plan canvas').ariaLabel")
+            .await
+            .as_str()
+            .unwrap()
+            .matches(',')
+            .count()
+    };
+    page.until("the plan to show ten replicas", async || hosts().await == 6).await;
+    let before = page.evaluate(&pixels("network")).await;
+    page.until("the replay to move", async || page.evaluate(&pixels("network")).await != before).await;
+    page.press("Pause").await;
+    page.press("Back to the start").await;
+    page.expect(".clock", "0.0 s").await;
+}
+
+#[tokio::test]
+async fn canvases_follow_the_pixel_ratio_the_colour_scheme_and_a_narrow_window() {
+    let flags = ["--force-device-scale-factor=2", "--force-dark-mode", "--force-prefers-reduced-motion"];
+    let page = Page::open_with(&link_to(&example("kurose-minimum-delay", &["replications=1"])), &flags).await;
+    page.find(Locator::Css("[aria-label=Play]")).await;
+    page.client.set_window_size(500, 900).await.unwrap();
+    let is_sharp = "[...document.querySelectorAll('canvas')].every(c => c.width == 2 * c.clientWidth && c.parentNode.clientWidth - c.clientWidth < 2 && c.ariaLabel)";
+    page.until("the canvases to follow", async || {
+        page.evaluate(&format!("innerWidth <= 500 && {is_sharp}")).await == true
+    })
+    .await;
+    assert_eq!(page.evaluate("document.documentElement.scrollWidth <= innerWidth").await, true);
+    let corner = "[...document.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data]";
+    assert_eq!(page.evaluate(corner).await, json!([0x17, 0x1c, 0x23, 0xff]));
+}

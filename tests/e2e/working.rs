@@ -1,0 +1,41 @@
+//! The workers: progress, Stop, and failure.
+
+use headwater::Scenario;
+
+use crate::harness::{Page, example, link_to};
+
+#[tokio::test]
+async fn stop_holds_the_work_and_resume_finishes_it_with_the_same_bytes() {
+    let document = example("kurose-figure5", &["replications=2000"]);
+    let page = Page::open(&link_to(&document)).await;
+    page.press("Stop").await;
+    page.settle().await;
+    page.expect(".progress", "of 110,000 runs").await;
+    page.press("Resume").await;
+    assert!(page.results().await == Scenario::new(&document).unwrap().run().to_json());
+}
+
+#[tokio::test]
+async fn a_change_takes_effect_while_every_worker_is_deep_in_a_long_run() {
+    let page = Page::open(&link_to(&example("kurose-minimum-delay", &["duration=700 d"]))).await;
+    page.expect(".answer", "301 ms").await;
+    page.expect(".progress", "0 of 20 runs").await;
+    page.press("Runs").await;
+    page.type_over("#key-duration", "2000 s\n").await;
+    page.expect(".answer", "learning it online gives").await;
+    assert!(page.results().await == Scenario::new(&example("kurose-minimum-delay", &[])).unwrap().run().to_json());
+}
+
+#[tokio::test]
+async fn a_workers_failure_is_a_message_and_the_scenario_survives_it() {
+    let page = Page::open(&link_to(&example("kurose-minimum-delay", &["replications=0"]))).await;
+    page.expect(".answer", "301 ms").await;
+    // The next message to a worker is garbled, and that message is the change itself.
+    let garble = "((post) => { Worker.prototype.postMessage = function () { Worker.prototype.postMessage = post; post.call(this, 'noise'); } })(Worker.prototype.postMessage)";
+    page.evaluate(garble).await;
+    page.type_over("#key-cluster-hit_rate", "0.5\n").await;
+    page.expect(".notice", "A worker failed").await;
+    page.press("Try again").await;
+    page.expect(".answer", "438 ms").await;
+    assert_eq!((page.value("#key-cluster-hit_rate").await.as_str(), page.text(".notice").await.as_str()), ("0.5", ""));
+}
