@@ -18,9 +18,9 @@ pub struct Frame {
 /// An instant of a replay.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    pub window: Rc<Window>,
     /// In simulated seconds.
     pub time: f64,
+    pub window: Rc<Window>,
     /// Simulated seconds for each second on the wall.
     pub pace: f64,
 }

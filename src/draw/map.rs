@@ -39,7 +39,9 @@ pub fn gaps(places: &[Point]) -> Vec<f64> {
     let nearest = |&place: &Point| {
         places.iter().map(|&other| distance(place, other)).filter(|&gap| gap > 0.0).fold(100.0, f64::min)
     };
-    let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(40)).map(nearest).collect();
+    // This runs for every frame of a replay, so a large network gets fewer samples.
+    let samples = (40_000 / places.len()).clamp(3, 40);
+    let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(samples)).map(nearest).collect();
     gaps.sort_by(f64::total_cmp);
     gaps
 }

@@ -10,7 +10,8 @@ pub fn between(a: Point, b: Point, share: f64) -> Point {
 }
 
 pub fn distance(a: Point, b: Point) -> f64 {
-    libm::hypot(b[0] - a[0], b[1] - a[1])
+    let [across, down] = [b[0] - a[0], b[1] - a[1]];
+    (across * across + down * down).sqrt()
 }
 
 /// The point that is `length` from `a`, on the way to `b`.

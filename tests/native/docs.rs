@@ -1,12 +1,15 @@
-//! Keeps `docs/reference/` equal to the schema. `UPDATE_DOCS=1 cargo test docs` writes it anew.
+//! Keeps the manual true. `UPDATE_DOCS=1 cargo test docs` writes `docs/reference/` anew from the schema.
 
 use std::fs;
+use std::path::Path;
 
 use headwater::base::expected;
 use headwater::base::schema::{Absent, Field, Kind};
 use headwater::scenario::StudyKind;
 use headwater::scenario::keys::COMMON;
 use headwater::sim::Unit;
+
+use crate::support::run;
 
 const NOTE: &str = "<!-- Made from the schema by `UPDATE_DOCS=1 cargo test docs`. -->";
 const KEYS: &str = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
@@ -85,4 +88,33 @@ fn the_reference_is_up_to_date() {
             "{path} is out of date; run UPDATE_DOCS=1 cargo test docs"
         );
     }
+}
+
+#[test]
+fn every_scenario_in_the_manual_runs_and_every_link_leads_somewhere() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folders = ["", "docs", "docs/models", "docs/reference"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let pages = folders
+        .into_iter()
+        .flatten()
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let mut scenarios = 0;
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        let blocks = text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
+        for block in blocks.filter(|block| block.contains("study = ")) {
+            assert!(!run(block, &[]).points[0].metrics.is_empty(), "{page:?}");
+            scenarios += 1;
+        }
+        for target in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|target| !target.contains("://"))
+        {
+            assert!(page.with_file_name("").join(target).exists(), "{page:?} links to {target}");
+        }
+    }
+    assert!(scenarios > 0);
 }

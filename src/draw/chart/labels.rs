@@ -84,17 +84,19 @@ pub fn draw(drawing: &mut Drawing, curves: &[Curve], area: Rect) {
             ink.add(Rect::around(between(low, high, 0.5), 6.0, distance(low, high).max(6.0)), bit(index));
         }
     }
+    let mut next_home = area.x + area.width * 0.25;
     for (index, curve) in curves.iter().enumerate().filter(|(_, curve)| !curve.label.is_empty()) {
         let label = text::fit(curve.label, SIZE, area.width * 0.6);
         let has_marker = curve.style.filter(|_| !curve.marks.is_empty());
         let indent = if has_marker.is_some() { MARKER_ROOM } else { 0.0 };
-        // Labels that run from left to right in the order of their curves are easier to find.
-        let home = area.x + area.width * (0.25 + 0.5 * (index as f64 + 0.5) / curves.len() as f64);
+        // Where curves run together, labels that go from left to right in their order are easier to find.
+        let home = if curve.style.is_some() { next_home } else { area.x + area.width * 0.2 };
         let Some((anchor, rect)) =
             best_place(&ink, &anchors[index], bit(index), home, indent + text::width(&label, SIZE))
         else {
             continue;
         };
+        next_home += area.width * 0.5 / curves.len() as f64;
         ink.add(rect.grown(1.0), LABELS);
         let foot = rect.grown(2.0).nearest(anchor);
         if distance(anchor, foot) > 10.0 {
@@ -120,7 +122,7 @@ fn best_place(ink: &Ink, anchors: &[Point], own: u32, home: f64, width: f64) -> 
             .sum();
         let astray = (anchor[0] - home).abs() / ink.area.width;
         for gap in [6.0, 16.0, 28.0, 44.0, 64.0, 90.0] {
-            let least_cost = 14.0 * crowding + gap + 160.0 * astray;
+            let least_cost = 14.0 * crowding + gap + (160.0 + 40.0 * crowding) * astray;
             if best.is_some_and(|best| best.0 <= least_cost) {
                 break;
             }
@@ -130,7 +132,8 @@ fn best_place(ink: &Ink, anchors: &[Point], own: u32, home: f64, width: f64) -> 
                     width,
                     HEIGHT,
                 );
-                if !(ink.area.contains([rect.x, rect.y]) && ink.area.contains([rect.right(), rect.bottom()])) {
+                let rect = Rect { x: rect.x.min(ink.area.right() - width).max(ink.area.x), ..rect };
+                if rect.y < ink.area.y || rect.bottom() > ink.area.bottom() {
                     continue;
                 }
                 let crossed = samples(anchor, rect.nearest(anchor))
@@ -139,7 +142,8 @@ fn best_place(ink: &Ink, anchors: &[Point], own: u32, home: f64, width: f64) -> 
                     & !own;
                 let (covered, beside) = (ink.within(rect), ink.within(rect.grown(6.0)) & !own & !LABELS);
                 let cost = least_cost
-                    + 12.0 * f64::from(crossed.count_ones() + beside.count_ones())
+                    + 12.0 * f64::from(crossed.count_ones())
+                    + 80.0 * f64::from(beside.count_ones())
                     + 150.0 * f64::from(crossed & LABELS != 0)
                     + 600.0 * f64::from(covered.count_ones())
                     + 5000.0 * f64::from(covered & LABELS != 0);

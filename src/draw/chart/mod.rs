@@ -55,6 +55,16 @@ impl Series {
         self.style.map_or(theme.muted, |index| theme.series(index))
     }
 
+    fn has_line(&self) -> bool {
+        self.line.windows(2).any(|pair| pair.iter().all(Option::is_some))
+    }
+
+    /// Its line or, to guide the eye where there is none, the way through its simulated marks.
+    fn course(&self, x: &Axis) -> Vec<Option<Point>> {
+        let marks = self.marks.iter().filter(|mark| !mark.is_analytic && x.categories.is_empty());
+        if self.has_line() { self.line.clone() } else { marks.map(|mark| Some(mark.at)).collect() }
+    }
+
     fn points(&self) -> impl Iterator<Item = Point> {
         let ends = |mark: &Mark| {
             mark.interval.into_iter().flat_map(|(low, high)| [low, high]).map(|y| [mark.at[0], y]).collect::<Vec<_>>()
@@ -102,7 +112,7 @@ impl Plot {
 
 impl Picture for Chart {
     fn height(&self, width: f64) -> f64 {
-        if self.is_low { (width * 0.5).clamp(220.0, 300.0) } else { (width * 0.8).clamp(290.0, 460.0) }
+        if self.is_low { (width * 0.5).clamp(260.0, 300.0) } else { (width * 0.8).clamp(290.0, 460.0) }
     }
 
     fn draw(&self, frame: &Frame, _: Option<&Moment>) -> Drawing {
@@ -140,15 +150,17 @@ impl Picture for Chart {
             ));
         }
 
-        let strands: Vec<Vec<Vec<Point>>> = self.series.iter().map(|series| plot.strands(&series.line)).collect();
+        let strands: Vec<Vec<Vec<Point>>> =
+            self.series.iter().map(|series| plot.strands(&series.course(&self.x))).collect();
         for (series, strands) in self.series.iter().zip(&strands) {
             let stroke = Stroke::new(series.color(theme), if series.style.is_some() { 1.7 } else { 1.4 })
                 .dashed_if(series.style.is_none());
+            let stroke = if series.has_line() { stroke } else { Stroke::new(stroke.color.faded(0.55), 1.0).dashed() };
             strands.iter().for_each(|strand| drawing.line(strand.clone(), stroke));
         }
         let mut curves = Vec::new();
         for (series, strands) in self.series.iter().zip(strands) {
-            let marks = draw_marks(&mut drawing, series, &plot, !strands.is_empty(), theme);
+            let marks = draw_marks(&mut drawing, series, &plot, theme);
             curves.push(labels::Curve {
                 label: &series.label,
                 style: series.style,
@@ -197,7 +209,7 @@ fn draw_axes(drawing: &mut Drawing, Plot { area, x, y }: &Plot, theme: &Theme) {
 }
 
 /// Gives the segments that the marks cover.
-fn draw_marks(drawing: &mut Drawing, series: &Series, plot: &Plot, has_line: bool, theme: &Theme) -> Vec<[Point; 2]> {
+fn draw_marks(drawing: &mut Drawing, series: &Series, plot: &Plot, theme: &Theme) -> Vec<[Point; 2]> {
     let color = series.color(theme);
     let is_crowded = series.marks.len() as f64 > plot.area.width / 5.0;
     let is_simulated = series.marks.iter().any(|mark| !mark.is_analytic);
@@ -210,7 +222,7 @@ fn draw_marks(drawing: &mut Drawing, series: &Series, plot: &Plot, has_line: boo
             drawing.line(ends, Stroke::new(color, 1.2));
         }
         match series.style {
-            _ if mark.is_analytic && is_simulated && !has_line => {
+            _ if mark.is_analytic && is_simulated && !series.has_line() => {
                 drawing.line([[at[0] - 12.0, at[1]], [at[0] + 12.0, at[1]]], Stroke::new(color, 1.7))
             }
             _ if mark.is_analytic && is_simulated => {}

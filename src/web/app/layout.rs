@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::App;
-use crate::web::view::{self, Action, Header, Inputs, Stage};
+use crate::web::view::{self, Action, Header, Inputs, Notice, Stage};
 
 impl App {
     pub(super) fn layout(&self, act: &Callback<Action>) -> Html {
@@ -22,7 +22,7 @@ impl App {
         html! {
             <>
                 <Header {study} examples={self.examples.clone()} can_export={is_finished} act={act.clone()} />
-                { self.notice.as_ref().map(|notice| view::notice(notice, act)) }
+                { self.notice.clone().or(self.failure.clone().map(Notice::WorkerFailed)).map(|notice| view::notice(&notice, act)) }
                 if let Some(refusal) = &self.broken_link {
                     { view::broken_link(refusal, &self.examples, act) }
                 } else if draft.document.is_none() && draft.problems.is_empty() {

@@ -46,6 +46,8 @@ pub struct App {
     generation: u32,
     /// How the change that the desk is checking came about, until it has been checked.
     pending: Option<Pending>,
+    /// What was asked for meanwhile, and needs the result.
+    deferred: Option<Action>,
     draft: Draft,
     /// The text that each other tab was left with.
     shelf: BTreeMap<StudyKind, String>,
@@ -56,6 +58,8 @@ pub struct App {
     presentation: Option<Rc<Presentation>>,
     clip: Option<Clip>,
     notice: Option<Notice>,
+    /// Why a worker failed. It stands until the workers are started anew.
+    failure: Option<String>,
     refresh: Option<Timeout>,
     refresh_cost: f64,
     _history: EventListener,
@@ -83,6 +87,7 @@ impl Component for App {
             examples: Rc::default(),
             generation: 0,
             pending: None,
+            deferred: None,
             draft: Draft::default(),
             shelf: BTreeMap::new(),
             broken_link: None,
@@ -90,6 +95,7 @@ impl Component for App {
             presentation: None,
             clip: None,
             notice: None,
+            failure: None,
             refresh: None,
             refresh_cost: 0.0,
             _history: EventListener::new(&browser::window(), "popstate", move |_| navigated.emit(())),
@@ -149,13 +155,17 @@ impl App {
             Action::OpenFiles(files) => {
                 context.link().send_future(async { Message::FilesRead(browser::read(files).await) })
             }
+            // A control commits when it loses the focus, so its change may still be on its way.
+            Action::Save | Action::Share if self.pending.is_some() && self.failure.is_none() => {
+                self.deferred = Some(action)
+            }
             Action::Save => self.save(),
             Action::Export(format) => self.export(format),
             Action::Share => self.share(context),
             Action::Choose(choice) => self.choose(context, choice),
             Action::Watch(watch) => self.desk.ask_for_window(watch),
             Action::Stop => self.pool.stop(),
-            Action::Resume if matches!(self.notice, Some(Notice::WorkerFailed(_))) => self.retry(context),
+            Action::Resume if self.failure.is_some() => self.retry(context),
             Action::Resume => self.pool.resume(),
             Action::Dismiss => self.notice = None,
         }
@@ -190,21 +200,19 @@ impl App {
     fn open(&mut self, source: Source, step: Step, point: Option<usize>) {
         self.generation += 1;
         self.pending = Some(Pending { step, point });
-        self.notice.take_if(|notice| !matches!(notice, Notice::WorkerFailed(_)));
+        self.notice = None;
         self.desk.open(self.generation, source);
     }
 
     fn fail(&mut self, cause: String) {
         self.pool.stop();
         // A failure often comes with an echo, which says less.
-        if !matches!(self.notice, Some(Notice::WorkerFailed(_))) {
-            self.notice = Some(Notice::WorkerFailed(cause));
-        }
+        self.failure.get_or_insert(cause);
     }
 
     fn retry(&mut self, context: &Context<Self>) {
         (self.desk, self.pool) = start_workers(context);
-        self.notice = None;
+        self.failure = None;
         match self.draft.source() {
             Some(source) => {
                 self.open(source, Step::Replace, self.session.as_ref().map(|session| session.selection.point))
@@ -219,6 +227,7 @@ impl App {
             Reply::Ready(examples) => self.examples = Rc::new(examples),
             Reply::Opened(generation, opened) if generation == self.generation => {
                 self.pending.take().into_iter().for_each(|pending| self.accept(context, &opened, pending));
+                self.deferred.take().into_iter().for_each(|action| self.act(context, action));
             }
             Reply::Scene(run, scene) => {
                 if let Some(session) = session.filter(|session| session.run() == run) {

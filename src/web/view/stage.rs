@@ -57,7 +57,7 @@ pub fn Stage(props: &StageProps) -> Html {
     html! {
         <div class={classes!("stage", is_stale.then_some("stale"))} inert={*is_stale}>
             <h1>{ outline.title.clone().unwrap_or("Untitled scenario".to_owned()) }</h1>
-            <p class="answer" aria-live="polite">{ shown.answer.clone().unwrap_or("Working it out…".to_owned()) }</p>
+            <p class="answer" aria-live="polite">{ sentence(shown.answer.as_deref().unwrap_or("Working it out…")) }</p>
             { outline.notes.clone().map(|notes| html! { <p class="notes">{ notes }</p> }) }
             <ul class="warnings">{ for warnings.map(|warning| html! { <li>{ warning }</li> }) }</ul>
             <div class="controls">{ pickers(shown, act) }{ progress(props) }</div>
@@ -68,12 +68,26 @@ pub fn Stage(props: &StageProps) -> Html {
                     }
                     { panels.details.iter().map(card).collect::<Html>() }
                 </div>
-                <div class="column charts">{ for panels.charts.iter().map(card) }</div>
+                <div class="column charts">
+                    { panels.charts.iter().map(card).collect::<Html>() }
+                    if outline.sweep.axes.is_empty() && shown.has_scene {
+                        <p class="help">{ "Press “sweep” beside any control to chart its effect." }</p>
+                    }
+                </div>
             </div>
             { for panels.listings.iter().map(listing) }
             <Evidence shown={shown.clone()} act={act.clone()} />
         </div>
     }
+}
+
+/// Keeps each number on one line with the word after it, which is often its unit.
+fn sentence(text: &str) -> Html {
+    let words: Vec<&str> = text.split(' ').collect();
+    let groups =
+        words.chunk_by(|word, next| word.ends_with(|c: char| c.is_ascii_digit()) && word.len() + next.len() < 20);
+    let group = |words: &[&str]| html! { <><span class={(words.len() == 2).then_some("unbroken")}>{ words.join(" ") }</span>{ " " }</> };
+    groups.map(group).collect()
 }
 
 fn system(StageProps { shown, clip, is_stale, act, .. }: &StageProps) -> Html {
