@@ -111,7 +111,8 @@ impl Place<'_> {
 
     fn text(&self, value: String, placeholder: &'static str, commit: Callback<String>) -> Html {
         // A name changes only when it is complete, since all that refers to it follows.
-        let (is_live, is_long) = (*self.kind != Kind::Name, self.field.is_some_and(|field| field.key == "notes"));
+        let (is_live, is_long) =
+            (*self.kind != Kind::Name, self.field.is_some_and(|field| ["notes", "sql"].contains(&field.key)));
         html! { <TextInput id={self.id.clone()} {value} {placeholder} {is_live} {is_long} is_invalid={self.is_invalid} {commit} /> }
     }
 
