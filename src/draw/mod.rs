@@ -4,6 +4,7 @@ mod allocation;
 mod bars;
 mod chart;
 mod figure;
+mod flows;
 mod legend;
 mod map;
 mod mesh;

@@ -1,6 +1,6 @@
 //! What the page shows of a study: its figures, and the controls that go with them.
 
-use super::{Figure, allocation, mesh, offload, sweep_chart};
+use super::{Figure, allocation, flows, mesh, offload, sweep_chart};
 use crate::scenario::Outline;
 use crate::study::{PointResult, Results, Scene};
 
@@ -79,6 +79,7 @@ pub fn panels(view: &View) -> Panels {
     match view.scene {
         Some(Scene::Allocation(scene)) => allocation::panels(scene, view, sweep),
         Some(Scene::Offload(scene)) => offload::panels(scene, view, sweep),
+        Some(Scene::Flows(scene)) => flows::panels(scene, view, sweep),
         Some(Scene::Mesh(scene)) => mesh::panels(scene, view, sweep),
         None => Panels { charts: sweep.into_iter().collect(), ..Panels::default() },
     }

@@ -5,8 +5,9 @@ use super::figure::Body;
 use super::{Figure, Pick, View};
 use crate::mesh::metrics::{CEILING, DELIVERY};
 use crate::report::numbers::show;
-use crate::routing::offload::metrics::{BEST_FIXED_DELAY, DELAY};
+use crate::routing::metrics::{BEST_FIXED_DELAY, DELAY, HEADROOM};
 use crate::scenario::sweep;
+use crate::sim::run::LOAD;
 use crate::sim::{Measure, Status, Unit};
 
 /// More curves than this could not be told apart, so only those around the selected one are drawn.
@@ -58,6 +59,7 @@ pub fn figure(view: &View) -> Option<Figure> {
     let key = (has(true) && has(false))
         .then_some((if is_exact { "exact" } else { "by formula" }, "simulated, with 95% interval"));
     series.extend(slice.reference(measure, &series));
+    series.extend(slice.capacity(&series, choice.log));
 
     let fixed = sweep.axes.iter().enumerate().filter(|&(index, _)| index != x && Some(index) != choice.series);
     let fixed: Vec<String> = fixed.map(|(index, axis)| axis.describe(sweep.step(selected, index))).collect();
@@ -124,6 +126,22 @@ impl Slice<'_> {
             series.marks.extend(metric.mean.map(|y| Mark { interval: metric.interval(), is_selected, ..mark(y) }));
         }
         series
+    }
+
+    /// Against the load, an upright line where no routing can carry any more, if that is near the loads drawn.
+    fn capacity(&self, drawn: &[Series], is_log: bool) -> Option<Series> {
+        let (sweep, point) = (&self.view.outline.sweep, self.view.selection.point);
+        let across = Some(&sweep.axes[self.x]).filter(|across| across.keys == [LOAD.key])?;
+        let load = across.numbers.as_ref()?[sweep.step(point, self.x)];
+        let limit = load * self.view.result().metric(HEADROOM.name).analytic()?;
+        let heights = || drawn.iter().flat_map(|series| &series.marks).map(|mark| mark.at[1]).filter(|&y| y > 0.0);
+        let (low, high) = (if is_log { heights().reduce(f64::min)? } else { 0.0 }, heights().reduce(f64::max)?);
+        let line = vec![Some([limit, high]), Some([limit, low])];
+        (limit <= 1.5 * self.steps.last()?.1).then(|| Series {
+            label: "capacity".to_owned(),
+            line,
+            ..Series::default()
+        })
     }
 
     /// The reference through the selected point, unless one of the `drawn` curves is the same.

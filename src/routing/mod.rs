@@ -1,5 +1,15 @@
 //! Where tuples should be sent: Kurose et al., "Adaptive Data Stream Processing for Hybrid Coalition Networks",
 //! section II.
 
+pub mod flows;
+pub mod graph;
+mod meter;
+pub mod metrics;
 pub mod offload;
+mod policy;
 mod queue;
+mod schedule;
+mod settling;
+mod store;
+
+pub use policy::Policy;

@@ -16,6 +16,9 @@ pub struct Load {
     pub squares: f64,
 }
 
+/// Estimates of utilisation are noisy, so the online algorithms' delay curves go straight from here.
+pub const ONLINE_KNEE: f64 = 0.99;
+
 impl Load {
     pub fn of(rate: f64, service: f64) -> Self {
         Self { tuples: rate, work: rate * service, squares: rate * service * service }
@@ -36,19 +39,20 @@ impl Load {
             .then(|| self.work + congestion(self.work, channels).0 * self.squares * self.tuples)
     }
 
-    /// The growth of the backlog for each further tuple a second with this mean `service` time.
+    /// The growth of the backlog for each further tuple a second, which brings the load `unit`.
     ///
     /// Past the utilisation `knee` it goes on in a straight line, so that an overloaded queue still has a marginal
     /// delay that traffic can move away from.
-    pub fn marginal(self, channels: u32, service: f64, knee: f64) -> f64 {
+    pub fn marginal(self, channels: u32, unit: Self, knee: f64) -> f64 {
         let excess = (self.utilisation(channels) - knee).max(0.0);
         let load = if excess > 0.0 { self * (knee / self.utilisation(channels)) } else { self };
         if load.work <= 0.0 {
-            return service;
+            return unit.work;
         }
         let (factor, growth) = congestion(load.work, channels);
-        let waiting = growth * service * load.squares * load.tuples + service * service * load.tuples + load.squares;
-        (service + factor * waiting) * (1.0 + 2.0 * excess / (1.0 - knee))
+        let waiting =
+            growth * unit.work * load.squares * load.tuples + unit.squares * load.tuples + unit.tuples * load.squares;
+        (unit.work + factor * waiting) * (1.0 + 2.0 * excess / (1.0 - knee))
     }
 }
 
@@ -115,13 +119,17 @@ mod tests {
         for channels in [1, 2, 7] {
             let load = (Load::of(4.0, 0.05) + Load::of(1.0, 0.4)) * f64::from(channels);
             let backlog = |extra: f64| (load + Load::of(extra, 0.4)).backlog(channels).unwrap();
-            assert_near(load.marginal(channels, 0.4, 0.99), (backlog(1e-5) - backlog(-1e-5)) / 2e-5, 1e-6);
+            assert_near(
+                load.marginal(channels, Load::of(1.0, 0.4), 0.99),
+                (backlog(1e-5) - backlog(-1e-5)) / 2e-5,
+                1e-6,
+            );
         }
     }
 
     #[test]
     fn the_marginal_delay_keeps_rising_through_overload() {
-        let marginals = [9.0, 9.9, 10.0, 20.0].map(|rate| Load::of(rate, 0.1).marginal(1, 0.1, 0.99));
+        let marginals = [9.0, 9.9, 10.0, 20.0].map(|rate| Load::of(rate, 0.1).marginal(1, Load::of(1.0, 0.1), 0.99));
         assert!(marginals.is_sorted_by(|a, b| a < b) && marginals[3].is_finite());
     }
 }

@@ -13,7 +13,7 @@ use crate::sim::Measure;
 use crate::sim::run::{DURATION, LOAD, REPLICATIONS, SEED, WARMUP};
 
 choices! {
-    StudyKind { Allocation = "allocation", Offload = "offload", Mesh = "mesh" }
+    StudyKind { Allocation = "allocation", Offload = "offload", Flows = "flows", Mesh = "mesh" }
 }
 
 pub(super) const VERSION: Field =
@@ -55,6 +55,7 @@ impl StudyKind {
         match self {
             Self::Allocation => &studies::allocation::DEFINITION,
             Self::Offload => &studies::offload::DEFINITION,
+            Self::Flows => &studies::flows::DEFINITION,
             Self::Mesh => &studies::mesh::DEFINITION,
         }
     }

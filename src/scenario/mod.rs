@@ -21,8 +21,9 @@ pub use keys::StudyKind;
 pub use outline::Outline;
 pub use studies::examples;
 
+use crate::routing::{flows, offload};
 use crate::sim::Run;
-use crate::{allocation, mesh, routing::offload};
+use crate::{allocation, mesh};
 
 /// The version of the scenario format, of the results and of the link.
 pub const FORMAT_VERSION: u64 = 1;
@@ -46,5 +47,6 @@ pub(crate) struct Point {
 pub enum Model {
     Allocation(Arc<allocation::Settings>),
     Offload(Arc<offload::Settings>),
+    Flows(Arc<flows::Settings>),
     Mesh(Arc<mesh::Settings>),
 }

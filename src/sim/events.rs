@@ -32,6 +32,13 @@ impl<Event> EventQueue<Event> {
         self.heap.pop().map(|next| (next.time, next.event))
     }
 
+    /// Moves each waiting event to the time that `moved` gives for it. Equal times still keep their order.
+    pub fn reschedule(&mut self, moved: impl Fn(Time, &Event) -> Time) {
+        for next in std::mem::take(&mut self.heap) {
+            self.heap.push(Scheduled { time: moved(next.time, &next.event), ..next });
+        }
+    }
+
     /// The events that have yet to happen, in no particular order.
     pub fn pending(&self) -> impl Iterator<Item = &Event> {
         self.heap.iter().map(|scheduled| &scheduled.event)
@@ -79,5 +86,16 @@ mod tests {
         let due: String = std::iter::from_fn(|| queue.pop_until(Time(5))).map(|(_, name)| name).collect();
         assert_eq!(due, "bace");
         assert_eq!(queue.pending().collect::<String>(), "d");
+    }
+
+    #[test]
+    fn moved_events_come_at_their_new_times() {
+        let mut queue = EventQueue::default();
+        for (time, name) in [(9, 'a'), (3, 'b'), (5, 'c')] {
+            queue.schedule(Time(time), name);
+        }
+        queue.reschedule(|time, &name| if name == 'a' { Time(3) } else { time });
+        let due: String = std::iter::from_fn(|| queue.pop_until(Time(5))).map(|(_, name)| name).collect();
+        assert_eq!(due, "abc");
     }
 }

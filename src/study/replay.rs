@@ -6,9 +6,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::models::{Trial, stages};
+use crate::routing::{flows, offload};
 use crate::scenario::{Point, Scenario};
 use crate::sim::{Cache, Simulation, Time};
-use crate::{allocation, mesh, routing::offload};
+use crate::{allocation, mesh};
 
 /// A run is cut into this many parts, and the state at the start of each is kept once it has been reached.
 const CHECKPOINTS: u64 = 16;
@@ -17,12 +18,14 @@ const CHECKPOINTS: u64 = 16;
 pub enum Scene {
     Allocation(Rc<allocation::scene::Scene>),
     Offload(Rc<offload::scene::Scene>),
+    Flows(Rc<flows::scene::Scene>),
     Mesh(Rc<mesh::scene::Scene>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Window {
     Offload(offload::scene::Window),
+    Flows(flows::scene::Window),
     Mesh(mesh::scene::Window),
 }
 

@@ -7,12 +7,14 @@ use std::rc::Rc;
 use super::bars::{self, Bar};
 use super::chart::{Axis, Chart, Mark, Series};
 use super::figure::Body;
+use super::flows::charts::{backlog, convergence};
+use super::flows::network::{Network, Role};
 use super::{Figure, Panels, Timeline, View};
 use crate::base::words;
 use crate::report::numbers::{percent, show};
+use crate::routing::metrics::{CLUSTER_SHARE, DELAY};
 use crate::routing::offload::Station;
-use crate::routing::offload::metrics::{CLUSTER_SHARE, DELAY};
-use crate::routing::offload::scene::Scene;
+use crate::routing::offload::scene::{Scene, Terrain};
 use crate::sim::Unit;
 use crate::study::PointResult;
 use queues::Queues;
@@ -27,14 +29,18 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
         body: Body::of(Queues(scene.clone())),
     };
     let result = view.result();
-    let (mut details, mut charts) = (Vec::from_iter(utilisation(result)), vec![split(scene, result)]);
+    let mut details: Vec<Figure> = scene.terrain.iter().map(terrain).chain(utilisation(result)).collect();
+    let mut charts = vec![split(scene, result)];
+    let iteration = convergence(result, scene.optimum.map(|(_, delay)| delay * scene.total_rate()), None);
     match sweep {
         Some(sweep) => {
             charts.insert(0, sweep);
-            details.push(convergence(scene, result));
+            details.push(iteration);
         }
-        None => charts.push(convergence(scene, result)),
+        None => charts.push(iteration),
     }
+    let place = if scene.changes.is_empty() { charts.len() } else { 0 };
+    charts.splice(place..place, backlog(view, &scene.changes));
     let timeline = Timeline { duration: scene.duration, pace: (12.0 / scene.total_rate()).min(scene.duration / 10.0) };
     Panels { system: vec![queues], details, charts, timeline: Some(timeline), ..Panels::default() }
 }
@@ -86,48 +92,25 @@ fn split(scene: &Scene, result: &PointResult) -> Figure {
     }
 }
 
-fn convergence(scene: &Scene, result: &PointResult) -> Figure {
-    let backlogs = result.detail.get("gallager").and_then(|list| list.as_array()).map_or(&[][..], Vec::as_slice);
-    let least = scene.optimum.map(|(_, delay)| delay * scene.total_rate());
-    // Past the point where the curve looks flat, a little more of it is enough.
-    let near = backlogs
-        .iter()
-        .rposition(|backlog| backlog.as_f64().zip(least).is_none_or(|(backlog, least)| backlog > least * 1.001));
-    let shown = &backlogs[..backlogs.len().min(near.map_or(0, |near| near * 3 / 2) + 8)];
-    let line: Vec<_> =
-        shown.iter().zip(1..).map(|(backlog, iteration)| Some([f64::from(iteration), backlog.as_f64()?])).collect();
-    let mark = |&at: &[f64; 2]| Mark {
-        at,
-        is_analytic: true,
-        hint: format!("{} after iteration {}", words::rounded(at[1], 6), at[0]),
-        ..Mark::default()
-    };
-    let marks = line.iter().flatten().map(mark).collect();
-    let optimum = [0.0, shown.len() as f64].map(|x| Some([x, least?])).to_vec();
-    let last = backlogs.last().and_then(|last| last.as_f64());
+fn terrain(terrain: &Terrain) -> Figure {
+    let sensors = terrain.sensors.iter().map(|&node| (node, Role::Source(1)));
+    let members = terrain.members.iter().enumerate().map(|(index, &node)| match index {
+        0 => (node, Role::Destination(2)),
+        _ => (node, Role::Member(2)),
+    });
+    let ids: Vec<&str> = terrain.members.iter().take(20).map(|&node| terrain.sketch.ids[node].as_str()).collect();
     Figure {
-        id: "convergence",
-        title: "Gallager's iteration".to_owned(),
-        description: last.map_or(NO_SPLIT.to_owned(), |last| {
-            format!(
-                "After {}, the backlog is {}.",
-                words::counted(backlogs.len(), "iteration"),
-                words::rounded(last, 4)
-            )
-        }),
-        body: Body::of(Chart {
-            x: Axis { is_whole: true, ..Axis::new("Iteration", Unit::Number).including([0.0]) },
-            y: Axis {
-                cap: least.map(|least| 4.0 * least),
-                ..Axis::new("Backlog (tuples)", Unit::Number).including(least.map(|least| 0.97 * least))
-            },
-            series: vec![
-                Series { label: "distributed".to_owned(), style: Some(0), line, marks },
-                Series { label: "centralised optimum".to_owned(), style: None, line: optimum, marks: Vec::new() },
-            ],
-            key: None,
-            emptiness: NO_SPLIT,
-            is_low: true,
+        id: "cluster",
+        title: "The virtual cluster".to_owned(),
+        description: format!(
+            "The cluster has {}, starting with its head: {}.",
+            words::counted(terrain.members.len(), "member"),
+            ids.join(", ")
+        ),
+        body: Body::of(Network {
+            roles: members.chain(sensors).collect(),
+            role_names: ["sensor", "head", "member"],
+            ..Network::new(&terrain.sketch, &terrain.utilisations)
         }),
     }
 }

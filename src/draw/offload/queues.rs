@@ -7,6 +7,7 @@ use crate::draw::figure::Picture;
 use crate::draw::shapes::{Rect, along, towards};
 use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Stroke, Text, Theme, text};
 use crate::report::numbers::{percent, show};
+use crate::routing::Policy;
 use crate::routing::offload::Station;
 use crate::routing::offload::scene::{self, Scene, Transfer};
 use crate::sim::Unit;
@@ -116,7 +117,8 @@ impl Queues {
         let middle = (room.x + server[0] + SERVER) / 2.0;
         let fitted = |label: &str, size: f64| text::fit(label, size, room.width + 2.0 * SERVER + 16.0);
         let Some(capacity) = self.0.capacities[index] else {
-            return drawing.text(Text::new([middle, room.y - 6.0], fitted("all cached", 11.5), 11.5, theme.muted));
+            let reason = if station == Station::Manet { "no hops" } else { "all cached" };
+            return drawing.text(Text::new([middle, room.y - 6.0], fitted(reason, 11.5), 11.5, theme.muted));
         };
         let (length, busy) = state.map_or((0, 0), |state| (state.lengths[index], state.busy[index]));
         let waiting = length - u64::from(busy);
@@ -181,6 +183,7 @@ impl Picture for Queues {
         drawing.text(Text::new(layout.cloud.centre(), "cloud", 12.5, theme.ink));
         let choice = match state.map(|state| state.split) {
             Some(Some(split)) => format!("p = {} to the cluster", percent(split, 2)),
+            Some(None) if self.0.policy == Policy::HeadWait => "to the shorter wait".to_owned(),
             Some(None) => "to the shorter queue".to_owned(),
             None => String::new(),
         };

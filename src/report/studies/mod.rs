@@ -1,6 +1,7 @@
 //! Each study in words: its answer, made from the results, and how that is computed.
 
 mod allocation;
+mod flows;
 mod mesh;
 mod offload;
 
@@ -20,6 +21,7 @@ pub fn method(study: StudyKind) -> &'static Method {
     match study {
         StudyKind::Allocation => &allocation::METHOD,
         StudyKind::Offload => &offload::METHOD,
+        StudyKind::Flows => &flows::METHOD,
         StudyKind::Mesh => &mesh::METHOD,
     }
 }
@@ -30,6 +32,7 @@ pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<Stri
     match outline.study {
         StudyKind::Allocation => allocation::answer(result),
         StudyKind::Offload => offload::answer(result),
+        StudyKind::Flows => flows::answer(result),
         StudyKind::Mesh => mesh::answer(outline, results, point),
     }
 }

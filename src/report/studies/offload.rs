@@ -1,10 +1,11 @@
 //! The offload study in words.
 
 use super::Method;
+use super::flows::{ending, outlook};
 use crate::base::words;
 use crate::report::numbers::{figure, percent, show};
-use crate::routing::offload::Policy;
-use crate::sim::{Status, Unit};
+use crate::routing::Policy;
+use crate::sim::Unit;
 use crate::study::PointResult;
 
 pub const METHOD: Method = Method {
@@ -28,7 +29,14 @@ pub const METHOD: Method = Method {
         "The exact values under minimum delay are those of the best fixed split. The simulation learns its split \
          online from counted arrivals, and does somewhat worse. Backpressure sees the queues, and can do better.",
         "Under backpressure a tuple joins the shorter of the uplink and MANET queues, and waits wherever the next \
-         queue is no shorter than its own.",
+         queue is no shorter than its own. Its variants serve the newest tuple first, compare how long the heads have \
+         waited, or send a duplicate over the other path's idle channels.",
+        "An LRU cache meets independent requests of Zipf popularity; the formulas use Che's approximation of its hit \
+         rate. They do not allow for fork and join, which only the simulation does.",
+        "In a network, the head is the node that the sensors' tuples reach in the least air time, and each hop on the \
+         way is a queue. Members are added by their links into the cluster, and share one queue.",
+        "Under a schedule, the formulas describe the system after the last change. Control messages are counted, but \
+         take no time and no capacity.",
         "Intervals are Student's 95% intervals over independent runs. An unstable system has no delay or backlog.",
     ],
     departures: &[
@@ -39,48 +47,33 @@ pub const METHOD: Method = Method {
 };
 
 pub fn answer(result: &PointResult) -> Option<String> {
-    let policy = Policy::from_word(result.detail.get("policy")?.as_str()?)?;
-    let headroom = result.metric("headroom").exact?;
+    let (policy, best) = match outlook(result)? {
+        Ok(carried) => carried,
+        Err(overload) => return Some(overload),
+    };
+    let (name, delay) = (policy.name(), result.metric("delay"));
     let share = result.metric("cluster_share").best().map(|share| percent(share, 2));
-    let best = result.metric("best_fixed_delay").analytic().map(|delay| show(delay, Unit::SECONDS, 3));
-    let name = match policy {
-        Policy::MinDelay => "Minimum delay routing",
-        Policy::Fixed => "The fixed split",
-        Policy::Backpressure => "Backpressure",
-    };
-    let Some(best) = best.filter(|_| headroom > 1.0 + 1e-9) else {
-        let remedy = if headroom > 1.0 - 1e-9 {
-            "the load is exactly the capacity".to_owned()
-        } else {
-            format!("the system carries at most {} of it", percent(headroom, 2))
-        };
-        return Some(format!("No routing can carry this load, and the queues grow without bound: {remedy}."));
-    };
-    if result.status == Status::Unstable {
-        return Some(format!(
-            "{name} cannot carry this load: a queue grows without bound. The best fixed split would carry it, with a delay of {best}."
-        ));
-    }
-    let room = match headroom {
-        2.0.. => format!("The load could grow {}-fold under the best routing.", words::rounded(headroom, 2)),
-        _ => format!("The load could grow by {}% under the best routing.", words::rounded((headroom - 1.0) * 100.0, 2)),
-    };
-    let delay = result.metric("delay");
-    Some(match (policy, share, figure(delay, Unit::SECONDS)) {
-        (Policy::MinDelay, Some(share), _) => {
+    let opening = match (policy, share, figure(delay, Unit::SECONDS)) {
+        (Policy::MinDelay, Some(share), _) if delay.analytic().is_some() => {
             let online = delay.mean.map(|mean| format!("; learning it online gives {}", show(mean, Unit::SECONDS, 3)));
             format!(
-                "The best fixed split sends {share} of tuples to the cluster, for a mean delay of {best}{}. {room}",
+                "The best fixed split sends {share} of tuples to the cluster, for a mean delay of {best}{}.",
                 online.unwrap_or_default()
             )
         }
-        (_, Some(share), Some(delay)) => {
-            format!(
-                "{name} sends {share} of tuples to the cluster, for a mean delay of {delay}; the best fixed split gives {best}. {room}"
-            )
-        }
-        _ => format!(
-            "{name} carries this load, and only simulation can tell its delay; the best fixed split gives {best}. {room}"
+        (_, Some(share), Some(delay)) => format!(
+            "{name} sends {share} of tuples to the cluster, for a mean delay of {delay}; the best fixed split gives {best}."
         ),
-    })
+        _ => format!(
+            "{name} carries this load, and only simulation can tell its delay; the best fixed split gives {best}."
+        ),
+    };
+    let cluster = result.detail.get("cluster").and_then(|cluster| {
+        let members = words::counted(cluster["members"].as_array()?.len(), "member");
+        Some(format!(
+            " The cluster has {members}, and node {} is its head.",
+            words::shorten(cluster["head"].as_str()?, 40)
+        ))
+    });
+    Some(format!("{opening}{}{}.", cluster.unwrap_or_default(), ending(result, policy)?))
 }

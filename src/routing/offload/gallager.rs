@@ -2,10 +2,8 @@
 
 use super::optimum::KNEE;
 use super::system::System;
-use crate::routing::queue::Load;
+use crate::routing::queue::{Load, ONLINE_KNEE};
 
-/// Estimates of utilisation are noisy, so the online algorithm's delay curves go straight from here.
-const ONLINE_KNEE: f64 = 0.99;
 const LARGEST_STEP: f64 = 0.05;
 const MOST_ITERATIONS: usize = 2000;
 /// The iteration has settled once no sensor that could move sees a larger relative gap between its marginal delays.
@@ -22,9 +20,9 @@ fn shift(share: f64, step: f64, advantage: f64) -> f64 {
 }
 
 /// One update of the online algorithm, with a fixed step, from the `loads` that the queues have estimated.
-pub fn update(system: &System, loads: &[Load; 4], step: f64, shares: &mut [f64]) {
+pub fn update(system: &System, loads: &[Load], step: f64, shares: &mut [f64]) {
     for (sensor, share) in system.sensors.iter().zip(shares) {
-        *share = shift(*share, step, advantage(system.marginals(loads, sensor.size, ONLINE_KNEE)));
+        *share = shift(*share, step, advantage(system.marginals(loads, sensor, ONLINE_KNEE)));
     }
 }
 
@@ -43,16 +41,16 @@ pub fn iterate(system: &System) -> Iteration {
     let mut steps = vec![(LARGEST_STEP, 0.0); shares.len()];
     let mut backlogs = Vec::new();
     loop {
-        let loads = system.loads(system.traffic(&shares));
+        let loads = system.loads(&shares);
         let mut has_settled = true;
         for ((sensor, share), (step, last)) in system.sensors.iter().zip(&mut shares).zip(&mut steps) {
-            let advantage = advantage(system.marginals(&loads, sensor.size, KNEE));
+            let advantage = advantage(system.marginals(&loads, sensor, KNEE));
             *step = if advantage * *last < 0.0 { *step / 2.0 } else { (*step * 1.2).min(LARGEST_STEP) };
             *last = advantage;
             has_settled &= (shift(*share, 1.0, advantage) - *share).abs() < SETTLED;
             *share = shift(*share, *step, advantage);
         }
-        backlogs.push(system.backlog(system.traffic(&shares)));
+        backlogs.push(system.backlog(&system.loads(&shares)));
         if has_settled || backlogs.len() == MOST_ITERATIONS {
             return Iteration { backlogs, has_settled };
         }

@@ -1,14 +1,17 @@
 //! The offload study: each tuple goes up to the cloud, or through the MANET to a virtual cluster (Figure 3).
 
+mod cache;
+mod circle;
+pub mod cluster;
 mod gallager;
-pub mod metrics;
+pub mod keys;
 mod optimum;
 pub mod scene;
-pub mod settings;
+mod settings;
 pub mod simulation;
 mod solve;
 mod system;
 
-pub use settings::{Policy, Settings};
+pub use settings::Settings;
 pub use solve::solve;
 pub use system::Station;

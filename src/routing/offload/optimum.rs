@@ -1,129 +1,129 @@
-//! The centralised optimum of equation 5, and the load that the best routing can carry.
-//!
-//! Line the tuples up by size, largest first, and join the ends of the line. The gap between the two paths' marginal
-//! delays is a quadratic in a tuple's size, so at the optimum the cluster gets one arc of that circle. That leaves two
-//! numbers to find, however many sensors there are: where the arc starts, and its length. With equal sizes only its
-//! length matters, and the problem is convex.
+//! The best fixed split, and the load that the best routing can carry.
 
-use super::system::{System, Traffic};
+use super::circle::Circle;
+use super::system::{System, UPLINK};
 use crate::routing::queue::Load;
 
 /// Close enough to 1 that no stable optimum lies on the extended part of a delay curve.
-pub(super) const KNEE: f64 = 1.0 - 1e-12;
-/// Trial values, before the best of them is refined.
-const TRIALS: u32 = 48;
+pub const KNEE: f64 = 1.0 - 1e-12;
+/// The search over a network of hops ends at this relative gap between D_T and its lower bound.
+const GAP: f64 = 1e-9;
+/// Its rounds, times the queues on all the sensors' ways.
+const MOST_WORK: usize = 10_000_000;
+const MOST_ROUNDS: usize = 10_000;
 
-pub struct Circle<'a> {
-    system: &'a System,
-    /// The different sizes, largest first.
-    sizes: Vec<f64>,
-    /// The load of all the sizes before each one, and lastly of them all.
-    before: Vec<Load>,
+pub struct Optimum {
+    /// Each sensor's p.
+    pub shares: Vec<f64>,
+    /// Whether no split can be better. With unequal sizes D_T is not convex, and a search cannot show that.
+    pub is_proven: bool,
 }
 
-impl<'a> Circle<'a> {
-    pub fn new(system: &'a System) -> Self {
-        let mut sensors = system.sensors.clone();
-        sensors.sort_by(|a, b| b.size.total_cmp(&a.size));
-        let (mut sizes, mut before) = (Vec::new(), vec![Load::default()]);
-        for class in sensors.chunk_by(|a, b| a.size == b.size) {
-            let rate = class.iter().map(|sensor| sensor.rate).sum();
-            before.push(before[sizes.len()] + Load::of(rate, class[0].size));
-            sizes.push(class[0].size);
-        }
-        Self { system, sizes, before }
+/// The factor by which all load could grow.
+pub fn headroom(system: &System) -> f64 {
+    let order = system.largest_first();
+    let alone = 1.0 / system.bottlenecks(&system.even_loads(0.0)).0;
+    let is_too_much = |factor| system.loads(&offloaded(system, &order, factor))[UPLINK].work * factor > uplink(system);
+    let mut most = 2.0 * alone;
+    while !is_too_much(most) {
+        most *= 2.0;
     }
+    bisect(most / 2.0, most, is_too_much)
+}
 
-    fn whole(&self) -> Load {
-        self.before[self.sizes.len()]
+fn uplink(system: &System) -> f64 {
+    system.queues[UPLINK].channels.into()
+}
+
+/// The shares that take the most bits off the uplink at `factor` times the load, and overfill no other queue. The hops
+/// form a tree and count bits, while the cluster counts tuples; so it is best to take the largest tuples first.
+fn offloaded(system: &System, order: &[usize], factor: f64) -> Vec<f64> {
+    let mut spare: Vec<f64> = system.queues.iter().map(|queue| queue.channels.into()).collect();
+    let mut shares = vec![0.0; order.len()];
+    for &index in order {
+        let sensor = &system.sensors[index];
+        let work = |queue: usize| system.unit(queue, sensor.size).work * sensor.rate * factor;
+        let share = system.way(sensor.entry).map(|queue| spare[queue] / work(queue)).fold(1.0, f64::min);
+        system.way(sensor.entry).for_each(|queue| spare[queue] = (spare[queue] - share * work(queue)).max(0.0));
+        shares[index] = share;
     }
+    shares
+}
 
-    /// The load from the circle's start to `position`, in tuples a second and at most twice round, and the size there.
-    fn up_to(&self, position: f64) -> (Load, f64) {
-        let whole = self.whole();
-        let (laps, position) =
-            if position > whole.tuples { (whole, position - whole.tuples) } else { (Load::default(), position) };
-        let class = self.before[1..self.sizes.len()].partition_point(|load| load.tuples <= position);
-        (
-            laps + self.before[class] + Load::of(position - self.before[class].tuples, self.sizes[class]),
-            self.sizes[class],
-        )
+/// `None` if no split is stable.
+pub fn find(system: &System) -> Option<Optimum> {
+    if system.has_one_hop() {
+        return Some(Optimum { shares: Circle::new(system).optimum()?, is_proven: system.has_one_size() });
     }
-
-    fn traffic(&self, start: f64, length: f64) -> Traffic {
-        let cluster = self.up_to(start + length).0 - self.up_to(start).0;
-        Traffic { cloud: self.whole() - cluster, cluster }
-    }
-
-    /// The factor by which all load could grow. The cluster's own limits count tuples and the uplink's counts bits,
-    /// so the largest tuples go to the cluster first.
-    pub fn headroom(&self) -> f64 {
-        let bottlenecks = |length| self.system.bottlenecks(self.traffic(0.0, length));
-        let balanced = bisect(0.0, self.whole().tuples, |length| bottlenecks(length).0 < bottlenecks(length).1);
-        1.0 / bottlenecks(balanced).1
-    }
-
-    /// The least backlog among the arcs from `start`, and that arc's length.
-    fn best_from(&self, start: f64) -> Option<(f64, f64)> {
-        let (system, whole) = (self.system, self.whole().tuples);
-        let shortest = bisect(0.0, whole, |length| system.bottlenecks(self.traffic(start, length)).0 < 1.0);
-        let longest = bisect(0.0, whole, |length| system.bottlenecks(self.traffic(start, length)).1 >= 1.0);
-        let rated = |length: f64| Some((system.backlog(self.traffic(start, length))?, length));
-        let step = (longest - shortest) / f64::from(TRIALS);
-        let (_, near) = least((0..=TRIALS).filter_map(|trial| rated(shortest + step * f64::from(trial))))?;
-        let refined = bisect((near - step).max(shortest), (near + step).min(longest), |length| {
-            let loads = system.loads(self.traffic(start, length));
-            let (cloud, cluster) = system.marginals(&loads, self.up_to(start + length).1, KNEE);
-            cluster >= cloud
-        });
-        if self.sizes.len() == 1 { rated(refined) } else { least([refined, near].into_iter().filter_map(rated)) }
-    }
-
-    /// Each sensor's p at the optimum; `None` if no split is stable.
-    pub fn optimum(&self) -> Option<Vec<f64>> {
-        let start = if self.sizes.len() == 1 { 0.0 } else { self.best_start()? };
-        let (_, length) = self.best_from(start)?;
-        let whole = self.whole().tuples;
-        let share_of = |size: f64| {
-            let class = self.sizes.partition_point(|&other| other > size);
-            let (from, to) = (self.before[class].tuples, self.before[class + 1].tuples);
-            let overlap = |lap: f64| ((start + length).min(to + lap) - start.max(from + lap)).max(0.0);
-            let share = (overlap(0.0) + overlap(whole)) / (to - from);
-            // Slivers are rounding, and would make an exact formula look approximate.
-            if share > 1.0 - 1e-12 {
-                1.0
-            } else if share > 1e-12 {
-                share
-            } else {
-                0.0
-            }
+    let mut shares = offloaded(system, &system.largest_first(), headroom(system));
+    let extent: usize = system.sensors.iter().map(|sensor| system.way(sensor.entry).count()).sum();
+    let mut error = f64::INFINITY;
+    for _ in 0..(MOST_WORK / extent).min(MOST_ROUNDS) {
+        let loads = system.loads(&shares);
+        let backlog = system.backlog(&loads)?;
+        let advantages: Vec<f64> = (0..shares.len()).map(|sensor| advantage(system, &loads, sensor)).collect();
+        // What the tangent plane promises if a sensor moves all that it can: together, a bound on the error.
+        let promise = |sensor: usize| {
+            let room = if advantages[sensor] > 0.0 { 1.0 - shares[sensor] } else { shares[sensor] };
+            advantages[sensor].abs() * room * system.sensors[sensor].rate
         };
-        Some(self.system.sensors.iter().map(|sensor| share_of(sensor.size)).collect())
-    }
-
-    /// Tries the borders between sizes and evenly spaced starts, then ever finer ones around the best.
-    fn best_start(&self) -> Option<f64> {
-        let whole = self.whole().tuples;
-        let rated = |start: f64| Some((self.best_from(start)?.0, start));
-        let mut step = whole / f64::from(TRIALS);
-        let borders = self.before[..self.sizes.len()].iter().map(|load| load.tuples);
-        let mut best = least(borders.chain((1..TRIALS).map(|trial| step * f64::from(trial))).filter_map(rated))?;
-        for _ in 0..32 {
-            step /= 2.0;
-            let around = [best.1 - step, best.1 + step].map(|start| (start + whole) % whole);
-            best = least([best].into_iter().chain(around.into_iter().filter_map(rated)))?;
+        error = (0..shares.len()).map(promise).sum::<f64>() / backlog;
+        if error < GAP {
+            break;
         }
-        Some(best.1)
+        // One sensor moves by itself. Then two trade places, which gets past a nearly full queue that they share.
+        let keenest = (0..shares.len()).max_by(|&a, &b| promise(a).total_cmp(&promise(b)))?;
+        let by_advantage = |a: &usize, b: &usize| advantages[*a].total_cmp(&advantages[*b]);
+        let rising = (0..shares.len()).filter(|&sensor| shares[sensor] < 1.0).max_by(by_advantage);
+        let falling = (0..shares.len()).filter(|&sensor| shares[sensor] > 0.0).min_by(by_advantage);
+        descend(system, &mut shares, &[(keenest, advantages[keenest].signum())]);
+        if let Some((rising, falling)) = rising.zip(falling).filter(|(rising, falling)| rising != falling) {
+            descend(system, &mut shares, &[(rising, 1.0), (falling, -1.0)]);
+        }
+    }
+    Some(Optimum { shares, is_proven: system.has_one_size() && error < 1e-6 })
+}
+
+/// What D_T loses for each tuple a second that a sensor moves to the cluster.
+fn advantage(system: &System, loads: &[Load], sensor: usize) -> f64 {
+    let (cloud, cluster) = system.marginals(loads, &system.sensors[sensor], KNEE);
+    cloud - cluster
+}
+
+/// Each sensor of `moves` sends equally many more (1) or fewer (−1) tuples to the cluster, for as long as D_T falls.
+fn descend(system: &System, shares: &mut [f64], moves: &[(usize, f64)]) {
+    let (loads, mut slopes) = (system.loads(shares), vec![Load::default(); system.queues.len()]);
+    for &(index, sign) in moves {
+        let sensor = &system.sensors[index];
+        slopes[UPLINK] = slopes[UPLINK] + system.unit(UPLINK, sensor.size) * -sign;
+        system
+            .way(sensor.entry)
+            .for_each(|queue| slopes[queue] = slopes[queue] + system.unit(queue, sensor.size) * sign);
+    }
+    let room = |&(index, sign): &(usize, f64)| {
+        system.sensors[index].rate * if sign > 0.0 { 1.0 - shares[index] } else { shares[index] }
+    };
+    let tuples = bisect(0.0, moves.iter().map(room).fold(f64::INFINITY, f64::min), |tuples| {
+        let moved: Vec<Load> = loads.iter().zip(&slopes).map(|(&load, &slope)| load - slope * -tuples).collect();
+        moves.iter().map(|&(sensor, sign)| sign * advantage(system, &moved, sensor)).sum::<f64>() <= 0.0
+    });
+    for &(index, sign) in moves {
+        let share = shares[index] + sign * tuples / system.sensors[index].rate;
+        shares[index] = without_sliver(share);
     }
 }
 
-/// The first pair whose first number is least, to within rounding.
-fn least(pairs: impl Iterator<Item = (f64, f64)>) -> Option<(f64, f64)> {
-    pairs.reduce(|best, other| if other.0 < best.0 * (1.0 - 1e-14) { other } else { best })
+/// Slivers are rounding, and would make an exact formula look approximate.
+pub fn without_sliver(share: f64) -> f64 {
+    match share {
+        _ if share > 1.0 - 1e-12 => 1.0,
+        _ if share > 1e-12 => share,
+        _ => 0.0,
+    }
 }
 
 /// The first number from `low` to `high` at which `is_past` holds, or `high` if there is none.
-fn bisect(mut low: f64, mut high: f64, is_past: impl Fn(f64) -> bool) -> f64 {
+pub fn bisect(mut low: f64, mut high: f64, is_past: impl Fn(f64) -> bool) -> f64 {
     if is_past(low) {
         return low;
     }

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::simulation::{Happening, OffloadSimulation};
-use super::{Policy, Settings, Station};
+use super::system::MANET;
+use super::{Settings, Station, optimum};
+use crate::routing::Policy;
+use crate::routing::graph::Sketch;
 use crate::sim::{Observer, Run, Simulation, Time};
 
 const CURVE_POINTS: u32 = 200;
@@ -17,35 +20,65 @@ pub struct Scene {
     /// The count and the summed rate of each `[[sensor]]`.
     pub sensors: Vec<(u32, f64)>,
     pub channels: [u32; 4],
-    /// The tuples of mean size that each station can serve in a second; `None` for a downlink that nothing crosses.
+    /// The tuples of mean size that each station can serve in a second; `None` for one that nothing crosses.
     pub capacities: [Option<f64>; 4],
     /// Stable shares that all sensors could send to the cluster, each with its mean delay.
     pub curve: Vec<(f64, f64)>,
     /// The best fixed split's share and delay.
     pub optimum: Option<(f64, f64)>,
+    pub terrain: Option<Terrain>,
+    /// The times of the schedule's changes.
+    pub changes: Vec<f64>,
     pub duration: f64,
+}
+
+/// A virtual cluster in its network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Terrain {
+    pub sketch: Sketch,
+    /// The head is first.
+    pub members: Vec<usize>,
+    pub sensors: Vec<usize>,
+    /// By link, under the fixed split if that is the policy, and otherwise under the best.
+    pub utilisations: Vec<f64>,
 }
 
 impl Scene {
     pub fn new(settings: &Settings, run: &Run) -> Self {
-        let system = &settings.system;
+        let system = &settings.last;
         let rate = system.total_rate();
-        let (to_cloud, to_cluster) = (system.even_traffic(0.0), system.even_traffic(1.0));
+        let (to_cloud, to_cluster) = (system.even_loads(0.0), system.even_loads(1.0));
         let ([uplink, ..], [_, manet, downlink, cluster]) =
-            (system.utilisations(to_cloud), system.utilisations(to_cluster));
-        let (least, most) = ((1.0 - 1.0 / uplink).max(0.0), (1.0 / system.bottlenecks(to_cluster).1).min(1.0));
+            (system.utilisations(&to_cloud), system.utilisations(&to_cluster));
+        let (least, most) = ((1.0 - 1.0 / uplink).max(0.0), (1.0 / system.bottlenecks(&to_cluster).1).min(1.0));
         let plotted =
-            |traffic: super::system::Traffic| Some((traffic.cluster.tuples / rate, system.backlog(traffic)? / rate));
+            |shares: &[f64]| Some((system.cluster_share(shares), system.backlog(&system.loads(shares))? / rate));
         let shares =
             (0..=CURVE_POINTS).map(|index| least + (most - least) * f64::from(index) / f64::from(CURVE_POINTS));
+        let best = optimum::find(system).map(|optimum| optimum.shares);
+        let shown = best.clone().filter(|_| settings.routing.policy != Policy::Fixed);
+        let mut channels = [0; 4];
+        (0..).zip(&system.queues).for_each(|(index, queue)| channels[Station::of(index) as usize] += queue.channels);
         Self {
-            policy: settings.policy,
+            policy: settings.routing.policy,
             sensors: system.sensors.iter().map(|sensor| (sensor.count, sensor.rate)).collect(),
-            channels: system.channels,
+            channels,
             capacities: [uplink, manet, downlink, cluster]
                 .map(|utilisation| (utilisation > 0.0).then(|| rate / utilisation)),
-            curve: shares.filter_map(|share| plotted(system.even_traffic(share))).collect(),
-            optimum: super::optimum::Circle::new(system).optimum().and_then(|shares| plotted(system.traffic(&shares))),
+            curve: shares.filter_map(|share| plotted(&vec![share; system.sensors.len()])).collect(),
+            optimum: best.and_then(|shares| plotted(&shares)),
+            terrain: settings.formation.as_ref().map(|formation| {
+                let loads = system.loads(&shown.unwrap_or_else(|| system.stated_shares()));
+                let mut utilisations = vec![0.0; formation.graph.links.len()];
+                formation.hops.iter().zip(&loads[MANET..]).for_each(|(&link, load)| utilisations[link] = load.work);
+                Terrain {
+                    sketch: formation.graph.sketch(&formation.network),
+                    members: formation.members.clone(),
+                    sensors: formation.sensors.clone(),
+                    utilisations,
+                }
+            }),
+            changes: settings.changes.iter().map(|change| change.at.seconds()).collect(),
             duration: run.duration.seconds(),
         }
     }

@@ -1,115 +1,52 @@
-//! The keys of an offload scenario.
+//! Reads an offload scenario.
 
-use super::optimum::Circle;
-use super::system::{Sensor, Station, System};
-use crate::base::schema::{Field, Kind, Range};
+use std::sync::Arc;
+
+use super::cache::Archive;
+use super::cluster::{Formation, member_count};
+use super::optimum;
+use super::system::{CLUSTER, DOWNLINK, MANET, Queue, Sensor, System, UPLINK};
 use crate::base::{Entry, limits, words};
-use crate::choices;
-use crate::sim::{Run, Time};
-
-choices! {
-    Policy { MinDelay = "min-delay", Fixed = "fixed", Backpressure = "backpressure" }
-}
+use crate::routing::Policy;
+use crate::routing::policy::{Routing, limit_speed};
+use crate::routing::queue::Load;
+use crate::routing::schedule::{self, Change, Pace, Speed};
+use crate::sim::Run;
 
 const MOST_SENSOR_TABLES: usize = 1000;
-/// By default, online minimum delay updates once in the time that the system, at capacity, takes for this many tuples.
-/// Its estimates then have the most samples where they matter most, and a light load is not learnt any slower.
-const TUPLES_PER_UPDATE: f64 = 200.0;
-/// The clock counts nanoseconds, which would distort mean times shorter than this.
-const SHORTEST_TIME: f64 = 1e-8;
+const MOST_MATCHES: f64 = 10_000.0;
 
-pub const SENSORS: Field = Field::new(
-    "sensor",
-    "Sensors",
-    Kind::List(&Kind::Table(&[
-        Field::new("rate", "Rate", Kind::RATE, "The tuples that each such sensor emits.").symbol("λ").required(),
-        Field::new("size", "Tuple size", Kind::SIZE, "The mean; sizes are exponential.").symbol("1/μ").required(),
-        Field::new("share", "Share to the cluster", Kind::FRACTION, "The fixed split, and where minimum delay starts.")
-            .symbol("p")
-            .default("0.5"),
-        Field::new("count", "Count", Kind::Whole(1, limits::NODES), "How many such sensors there are.").default("1"),
-    ])),
-    "The sources of image tuples.",
-)
-.starter(r#"{"rate": "1/s", "size": "100 kbit"}"#)
-.required();
-
-const CELLULAR: Kind = Kind::Table(&[
-    Field::new("rate", "Rate", Kind::BIT_RATE, "Of one channel.").symbol("C_3G").required(),
-    Field::new("channels", "Channels", Kind::Whole(1, 1000), "Transfers that can go on at once.").default("1"),
-]);
-
-pub const UPLINK: Field = Field::new("uplink", "Uplink", CELLULAR, "Carries tuples to the cloud.").required();
-pub const DOWNLINK: Field =
-    Field::new("downlink", "Downlink", CELLULAR, "Carries archived images to the cluster.").required();
-pub const MANET: Field = Field::new(
-    "manet",
-    "MANET",
-    Kind::Table(&[Field::new("rate", "Rate", Kind::BIT_RATE, "The whole MANET is one queue.")
-        .symbol("C_M")
-        .required()]),
-    "Carries tuples to the cluster.",
-)
-.required();
-
-pub const CLUSTER: Field = Field::new(
-    "cluster",
-    "Virtual cluster",
-    Kind::Table(&[
-        Field::new("service_rate", "Service rate", Kind::RATE, "The tuples that it can process.")
-            .symbol("μ′")
-            .required(),
-        Field::new(
-            "matches",
-            "Matches",
-            Kind::Number(Range::NON_NEGATIVE),
-            "The archived images that each tuple needs.",
-        )
-        .symbol("K")
-        .required(),
-        Field::new("hit_rate", "Cache hit rate", Kind::FRACTION, "The chance that such an image is in the cache.")
-            .symbol("h")
-            .required(),
-        Field::new("image_size", "Image size", Kind::SIZE, "Of one archived image.").required(),
-    ]),
-    "Processes tuples inside the MANET.",
-)
-.required();
-
-pub const ROUTING: Field = Field::new(
-    "routing",
-    "Routing",
-    Kind::Table(&[
-        Field::new("policy", "Policy", Policy::KIND, "How a sensor chooses between the cloud and the cluster.")
-            .default("min-delay"),
-        Field::new(
-            "update_period",
-            "Update period",
-            Kind::SPAN,
-            "How often online minimum delay estimates its derivatives.",
-        )
-        .derived("200 tuples at capacity")
-        .on_request(),
-        Field::new("step", "Step", Kind::Number(Range::new(1e-9, 1.0)), "The most that one update changes a share.")
-            .default("0.05")
-            .on_request(),
-    ]),
-    "Where each tuple goes.",
-);
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Settings {
+    /// At the start of a run, and after the schedule's last change.
     pub system: System,
-    pub policy: Policy,
-    pub update_period: Time,
-    pub step: f64,
-    /// Whether the policy can keep every queue from growing without bound.
+    pub last: System,
+    pub images: Images,
+    pub formation: Option<Arc<Formation>>,
+    pub routing: Routing,
+    pub changes: Vec<Change>,
+    /// Whether the policy can keep every queue from growing without bound, after the last change.
     pub is_stable: bool,
 }
 
+/// The archived images that a tuple needs at the cluster.
+#[derive(Clone, Copy, Debug)]
+pub struct Images {
+    /// K
+    pub matches: f64,
+    /// Of one image, in bits.
+    pub size: f64,
+    /// h: as it is given, or by Che's approximation.
+    pub hit_rate: f64,
+    pub archive: Option<Archive>,
+    pub is_forked: bool,
+}
+
 impl Settings {
-    pub fn read(root: &Entry, run: Option<&Run>) -> Option<Self> {
-        let (list, routing) = (root.get("sensor"), root.get("routing"));
+    /// `formation` is `None` if there is a network and no cluster could be formed in it.
+    pub fn read(root: &Entry, formation: Option<Option<Arc<Formation>>>, run: Option<&Run>) -> Option<Self> {
+        let list = root.get("sensor");
+        let (images, is_consistent) = (Images::read(&root.get("cluster")), check_manet(root));
         let count = list.is_list().then(|| list.items().len())?;
         list.require((1..=MOST_SENSOR_TABLES).contains(&count), || {
             format!(
@@ -118,62 +55,133 @@ impl Settings {
             )
         })?;
         let run = run?;
-        let system = read_system(root, run.load)?;
-        run.limit_tuples(&list, system.total_rate())?;
-        let smallest = system.sensors.iter().map(|sensor| sensor.size).fold(f64::INFINITY, f64::min);
-        let rates = [("uplink", "rate"), ("manet", "rate"), ("downlink", "rate"), ("cluster", "service_rate")];
-        let times = Station::ALL.map(|station| system.service_time(station, smallest));
-        let timed = rates.map(|(table, key)| root.get(table).get(key)).into_iter().zip(times);
-        for (entry, time) in timed.chain([(list, 1.0 / system.total_rate())]) {
-            entry.require(run.replications == 0 || time == 0.0 || time >= SHORTEST_TIME, || {
-                "gives less than 10 ns for each tuple, which is too fast to simulate; lower it, or set replications = 0".into()
-            })?;
-        }
-        let policy = Policy::read(&routing.get("policy"))?;
-        let headroom = Circle::new(&system).headroom();
-        let usual_period = (TUPLES_PER_UPDATE / (system.total_rate() * headroom)).max(SHORTEST_TIME);
-        let period = routing.get("update_period").optional(Entry::number)?.unwrap_or(usual_period);
-        let updates = if policy == Policy::MinDelay { run.duration.seconds() / period * count as f64 } else { 0.0 };
-        run.limit(&routing.get("update_period"), updates, limits::EVENTS, "routing updates")?;
-        let step = routing.get("step").number()?;
-        Some(Self {
-            is_stable: is_stable(&system, policy, headroom),
-            system,
-            policy,
-            update_period: Time::from_seconds(period),
-            step,
-        })
+        let hops = formation.iter().flatten().map(|formation| formation.hops.len()).next().unwrap_or(1);
+        let changes = schedule::read(&root.get("schedule"), run, &|change| read_speeds(change, hops));
+        let (images, formation, changes, ()) = (images?, formation?, changes?, is_consistent?);
+        let system = read_system(root, &images, formation.as_deref(), run.load)?;
+        limit_work(root, &system, &images, &changes, run)?;
+        let capacity = system.total_rate() * optimum::headroom(&system);
+        let routing = Routing::read(&root.get("routing"), run, capacity, count * hops.max(1))?;
+        let last = system.paced(&Pace::after(&changes, system.queues.len()));
+        Some(Self { is_stable: is_stable(&last, routing.policy), system, last, images, formation, routing, changes })
     }
 }
 
-fn read_system(root: &Entry, load: f64) -> Option<System> {
-    let number = |table: &str, key: &str| root.get(table).get(key).number();
-    let channels = |table: &str| u32::try_from(root.get(table).get("channels").whole()?).ok();
-    let sensors = root.get("sensor").each(|sensor| {
-        let count = u32::try_from(sensor.get("count").whole()?).ok()?;
-        let rate = sensor.get("rate").number()? * f64::from(count) * load;
-        Some(Sensor { rate, size: sensor.get("size").number()?, share: sensor.get("share").number()?, count })
-    })?;
-    let missing = (1.0 - number("cluster", "hit_rate")?) * number("cluster", "matches")?;
-    Some(System {
-        sensors,
-        uplink_rate: number("uplink", "rate")?,
-        manet_rate: number("manet", "rate")?,
-        download_time: missing * number("cluster", "image_size")? / number("downlink", "rate")?,
-        processing_time: 1.0 / number("cluster", "service_rate")?,
-        channels: [channels("uplink")?, 1, channels("downlink")?, 1],
-    })
+impl Images {
+    fn read(cluster: &Entry) -> Option<Self> {
+        cluster.written()?.as_object()?;
+        let (given, cache, matches) = (cluster.get("hit_rate"), cluster.get("cache"), cluster.get("matches"));
+        given.require(given.is_stated() != cache.is_stated(), || match given.is_stated() {
+            true => "cannot be combined with cluster.cache, whose hit rate is simulated; keep one of them".into(),
+            false => "is missing; give a number from 0 to 1, or describe an LRU cache in cluster.cache".into(),
+        })?;
+        let (archive, count) = (cache.optional(Archive::read)?, matches.number()?);
+        matches
+            .require(archive.is_none() || (count.fract() == 0.0 && (1.0..=MOST_MATCHES).contains(&count)), || {
+                format!("must be a whole number from 1 to {MOST_MATCHES}, as each image is looked up in cluster.cache")
+            })?;
+        Some(Self {
+            matches: count,
+            size: cluster.get("image_size").number()?,
+            hit_rate: archive.map_or_else(|| given.number(), |archive| Some(archive.che().hit_rate))?,
+            archive,
+            is_forked: cluster.get("fork_join").flag()?,
+        })
+    }
+
+    /// What one tuple a second downloads. The misses in a simulated cache are binomial, and may be none.
+    fn download(&self) -> Load {
+        let misses = (1.0 - self.hit_rate) * self.matches;
+        let in_images = match self.archive {
+            None => Load::of(1.0, misses),
+            Some(_) => Load {
+                tuples: 1.0 - libm::pow(self.hit_rate, self.matches),
+                work: misses,
+                squares: misses * (misses + self.hit_rate),
+            },
+        };
+        in_images.slowed(self.size)
+    }
 }
 
-fn is_stable(system: &System, policy: Policy, headroom: f64) -> bool {
+/// The MANET is one queue or a network, and keys that name nodes need the network.
+fn check_manet(root: &Entry) -> Option<()> {
+    let (manet, has_network) = (root.get("manet"), root.get("network").is_stated());
+    let is_one = manet.require(manet.is_stated() != has_network, || match has_network {
+        true => "cannot be combined with a network, whose links take its place; keep one of them".into(),
+        false => "is missing; give it a rate, or give a network".into(),
+    });
+    let nodes = root.get("sensor").items().into_iter().map(|sensor| sensor.get("node"));
+    let stray = nodes.chain([root.get("cluster").get("head")]).filter(|node| node.is_stated() && !has_network);
+    let refused = stray.map(|node| node.refuse::<()>("names a node, but there is no network; add one, or remove this"));
+    (refused.count() == 0).then_some(is_one?)
+}
+
+fn read_speeds(change: &Entry, hops: usize) -> Option<Vec<Speed>> {
+    let keys = [("uplink", UPLINK, 1), ("downlink", DOWNLINK, 1), ("cluster", CLUSTER, 1), ("manet", MANET, hops)];
+    let stated = keys.into_iter().filter(|(key, ..)| change.get(key).is_stated());
+    stated.map(|(key, first, count)| Some((first..first + count, change.get(key).number()?))).collect()
+}
+
+fn read_system(root: &Entry, images: &Images, formation: Option<&Formation>, load: f64) -> Option<System> {
+    let cellular = |table: &str, next| {
+        let channels = u32::try_from(root.get(table).get("channels").whole()?).ok()?;
+        Some(Queue { channels, rate: root.get(table).get("rate").number()?, next })
+    };
+    let (members, rate) = member_count(&root.get("cluster"))?;
+    let cluster = Queue { channels: members as u32, rate, next: None };
+    let mut queues = vec![cellular("uplink", None)?, cellular("downlink", Some(CLUSTER))?, cluster];
+    let download = images.download();
+    let gate = if images.archive.is_some() || download.work > 0.0 { DOWNLINK } else { CLUSTER };
+    // The queue that takes a tuple on from a node of the network.
+    let onwards = |node: usize| Some(formation?.hop_from(node).map_or(gate, |hop| MANET + hop));
+    match formation {
+        None => queues.push(Queue { channels: 1, rate: root.get("manet").get("rate").number()?, next: Some(gate) }),
+        Some(Formation { graph, hops, .. }) => queues.extend(hops.iter().map(|&hop| Queue {
+            channels: 1,
+            rate: graph.links[hop].rate,
+            next: onwards(graph.links[hop].to),
+        })),
+    }
+    let mut nodes = formation.into_iter().flat_map(|formation| &formation.sensors);
+    let sensors = root.get("sensor").each(|sensor| {
+        let entry = nodes.next().and_then(|&node| onwards(node)).unwrap_or(MANET);
+        let count = u32::try_from(sensor.get("count").whole()?).ok()?;
+        let rate = sensor.get("rate").number()? * f64::from(count) * load;
+        Some(Sensor { rate, size: sensor.get("size").number()?, share: sensor.get("share").number()?, count, entry })
+    })?;
+    Some(System { sensors, queues, download })
+}
+
+fn limit_work(root: &Entry, system: &System, images: &Images, changes: &[Change], run: &Run) -> Option<()> {
+    let (list, (peak_load, peak_speed)) = (root.get("sensor"), schedule::peaks(changes));
+    let rate = system.total_rate() * peak_load;
+    run.limit_tuples(&list, rate)?;
+    let tuples = rate * run.duration.seconds();
+    let longest = system.sensors.iter().map(|sensor| system.way(sensor.entry).count()).max()?;
+    run.limit(&list, tuples * longest as f64, 4.0 * limits::TUPLES, "visits to queues")?;
+    let look_ups = images.archive.map_or(0.0, |_| tuples * images.matches);
+    run.limit(&root.get("cluster").get("matches"), look_ups, limits::EVENTS, "cache look-ups")?;
+    let smallest = system.sensors.iter().map(|sensor| sensor.size).fold(f64::INFINITY, f64::min);
+    let manet = if root.get("manet").is_stated() { "manet" } else { "network" };
+    let rates = [("uplink", "rate"), ("downlink", "rate"), ("cluster", "service_rate"), (manet, "rate")];
+    for queue in 0..system.queues.len() {
+        let ((table, key), unit) = (rates[queue.min(MANET)], system.unit(queue, smallest));
+        let seconds = if unit.tuples > 0.0 { unit.work / unit.tuples } else { 0.0 };
+        limit_speed(&root.get(table).get(key), run, seconds / peak_speed)?;
+    }
+    limit_speed(&list, run, 1.0 / rate)
+}
+
+fn is_stable(system: &System, policy: Policy) -> bool {
     const ENOUGH: f64 = 1.0 + 1e-9;
-    match policy {
-        Policy::Fixed => system.backlog(system.traffic(&system.stated_shares())).is_some(),
-        Policy::MinDelay => headroom > ENOUGH,
+    if policy == Policy::Fixed {
+        system.backlog(&system.loads(&system.stated_shares())).is_some()
+    } else if policy.is_backpressure() && system.has_one_hop() {
         // Queue lengths say nothing of sizes, so both paths get the same mix of them.
-        Policy::Backpressure => {
-            1.0 / system.bottlenecks(system.even_traffic(0.0)).0 + 1.0 / system.bottlenecks(system.even_traffic(1.0)).1
-                > ENOUGH
-        }
+        1.0 / system.bottlenecks(&system.even_loads(0.0)).0 + 1.0 / system.bottlenecks(&system.even_loads(1.0)).1
+            > ENOUGH
+    } else {
+        optimum::headroom(system) > ENOUGH
     }
 }

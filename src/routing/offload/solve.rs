@@ -1,69 +1,83 @@
-//! The analytic values of an offload point.
+//! The analytic values of an offload point. Under a schedule they describe the system after the last change.
 
 use serde_json::json;
 
-use super::metrics::{BACKLOG, BEST_FIXED_DELAY, CLUSTER_SHARE, DELAY, HEADROOM, THROUGHPUT};
-use super::optimum::Circle;
-use super::system::{Station, System};
-use super::{Policy, Settings, gallager};
-use crate::base::quantity::Dimension;
+use super::cluster::Formation;
+use super::system::{CLUSTER, Station, System};
+use super::{Settings, gallager, optimum};
+use crate::routing::metrics::{BACKLOG, BEST_FIXED_DELAY, CLUSTER_SHARE, DELAY, HEADROOM, HIT_RATE, THROUGHPUT};
+use crate::routing::{Policy, settling};
 use crate::sim::{Analytic, Run, Solution, Status};
 
+/// Says how exactly a value is known.
+type Known = fn(f64) -> Analytic;
+
+fn exact_if(is_exact: bool) -> Known {
+    if is_exact { Analytic::Exact } else { Analytic::Approx }
+}
+
 pub fn solve(settings: &Settings, run: &Run) -> Solution {
-    let system = &settings.system;
+    let (system, policy, images) = (&settings.last, settings.routing.policy, &settings.images);
     let mut solution = Solution::default();
-    solution.describe("policy", settings.policy);
-    let circle = Circle::new(system);
-    solution.exact(&HEADROOM, circle.headroom());
-    let optimum = circle.optimum();
-    // With unequal sizes the optimum is found by a search of approximate formulas.
-    let optimal = if system.has_one_size() { Analytic::Exact } else { Analytic::Approx };
-    if let Some(shares) = &optimum {
-        let backlog = system.backlog(system.traffic(shares));
+    solution.describe("policy", policy);
+    settings.formation.iter().for_each(|formation| report_cluster(formation, &mut solution));
+    // Che's hit rate is approximate, and no formula allows for forking.
+    let (is_given, is_plain) = (images.archive.is_none(), images.archive.is_none() && !images.is_forked);
+    if !is_given {
+        solution.set(&HIT_RATE, Analytic::Approx(images.hit_rate));
+    }
+    solution.set(&HEADROOM, exact_if(is_given)(optimum::headroom(system)));
+    let optimum = optimum::find(system);
+    let optimal = exact_if(is_plain && optimum.as_ref().is_some_and(|optimum| optimum.is_proven));
+    let best = optimum.map(|optimum| optimum.shares);
+    if let Some(shares) = &best {
+        let backlog = system.backlog(&system.loads(shares));
         backlog.into_iter().for_each(|backlog| solution.set(&BEST_FIXED_DELAY, optimal(backlog / system.total_rate())));
         solution.describe("optimal_shares", shares);
         report_gallager(system, &mut solution);
     }
 
     let stated = system.stated_shares();
-    match (settings.policy, &optimum) {
+    match (policy, &best) {
         (Policy::Fixed, _) => {
-            let formulas = if system.is_exact(&stated) { Analytic::Exact } else { Analytic::Approx };
-            report_split(system, &stated, Analytic::Exact, formulas, &mut solution);
+            let formulas = exact_if(is_plain && system.is_exact(&stated));
+            report_split(settings, &stated, Analytic::Exact, formulas, &mut solution);
         }
         (Policy::MinDelay, Some(shares)) if settings.is_stable => {
-            report_split(system, shares, optimal, optimal, &mut solution)
+            report_split(settings, shares, optimal, optimal, &mut solution)
         }
         _ => {}
     }
 
-    if settings.is_stable {
+    if !settings.is_stable {
+        solution.status = Status::Unstable;
+    } else if settings.changes.is_empty() {
         solution.exact(&THROUGHPUT, system.total_rate());
-        let shares = if settings.policy == Policy::Fixed { Some(&stated) } else { optimum.as_ref() };
-        solution.warnings.extend(shares.and_then(|shares| too_short(system, shares, run)));
-        if let Some(shares) = optimum.as_ref().filter(|_| settings.policy == Policy::MinDelay) {
+        if let Some(shares) = if policy == Policy::Fixed { Some(&stated) } else { best.as_ref() } {
+            solution.warnings.extend(too_short(settings, shares, run));
             solution.warnings.extend(still_learning(settings, shares, run));
         }
-    } else {
-        solution.status = Status::Unstable;
     }
     solution
 }
 
+fn report_cluster(Formation { network, members, hops, .. }: &Formation, solution: &mut Solution) {
+    let ids: Vec<&str> = members.iter().map(|&node| network.id(node as u32)).collect();
+    solution.describe("cluster", json!({ "head": ids[0], "members": ids, "hops": hops.len() }));
+    solution.describe("network", json!({ "nodes": network.node_count(), "links": network.links().count() }));
+}
+
 /// `share` and `queues` say how exactly the split, and the queues under it, are known.
-fn report_split(
-    system: &System,
-    shares: &[f64],
-    share: fn(f64) -> Analytic,
-    queues: fn(f64) -> Analytic,
-    solution: &mut Solution,
-) {
-    let traffic = system.traffic(shares);
-    solution.set(&CLUSTER_SHARE, share(traffic.cluster.tuples / system.total_rate()));
-    let [uplink, manet, downlink, cluster] = system.utilisations(traffic);
+fn report_split(settings: &Settings, shares: &[f64], share: Known, queues: Known, solution: &mut Solution) {
+    let (system, loads) = (&settings.last, settings.last.loads(shares));
+    let [uplink, manet, downlink, cluster] = system.utilisations(&loads);
     solution
         .describe("utilisation", json!({ "uplink": uplink, "manet": manet, "downlink": downlink, "cluster": cluster }));
-    if let Some(backlog) = system.backlog(traffic) {
+    if !settings.changes.is_empty() {
+        return;
+    }
+    solution.set(&CLUSTER_SHARE, share(system.cluster_share(shares)));
+    if let Some(backlog) = system.backlog(&loads).filter(|_| !settings.images.is_forked) {
         solution.set(&BACKLOG, queues(backlog));
         // Little's law.
         solution.set(&DELAY, queues(backlog / system.total_rate()));
@@ -82,48 +96,35 @@ fn report_gallager(system: &System, solution: &mut Solution) {
     }
 }
 
-/// A queue forgets its empty start with the time constant 1 / (cμ(1 − √ρ)²), and a run needs many of those.
-fn too_short(system: &System, shares: &[f64], run: &Run) -> Option<String> {
-    let traffic = system.traffic(shares);
-    let (loads, utilisations) = (system.loads(traffic), system.utilisations(traffic));
-    let relaxation = |station: Station| {
-        let (rate, utilisation) = (loads[station as usize].tuples, utilisations[station as usize]);
-        let slack = 1.0 - utilisation.sqrt();
-        if rate > 0.0 { utilisation / (rate * slack * slack) } else { 0.0 }
-    };
-    let slowest = Station::ALL.into_iter().max_by(|&a, &b| relaxation(a).total_cmp(&relaxation(b)))?;
-    let time = relaxation(slowest);
-    let needed = if run.warmup.seconds() >= 2.0 * time { 10.0 * time } else { 50.0 * time };
-    (run.replications > 0 && run.measured_seconds() < needed).then(|| {
-        format!(
-            "The runs are short for this load: the {} takes about {} to settle, so the simulated delay may be too low. \
-             Use a warm-up of twice that, and measure for ten times as long.",
-            slowest.label(),
-            Dimension::Time.format(time, 2)
-        )
-    })
+/// The slowest part to forget its empty start is some queue, or the cache.
+fn too_short(settings: &Settings, shares: &[f64], run: &Run) -> Option<String> {
+    let (system, loads) = (&settings.last, settings.last.loads(shares));
+    let queues = (0..loads.len())
+        .map(|queue| (Station::of(queue).label(), settling::relaxation(loads[queue], system.queues[queue].channels)));
+    let look_ups = loads[CLUSTER].tuples * settings.images.matches;
+    let cache = settings.images.archive.filter(|_| look_ups > 0.0);
+    let cache = cache.map(|archive| ("cache", archive.che().look_ups / look_ups));
+    let (part, seconds) = queues.chain(cache).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    settling::too_short(part, seconds, run)
 }
 
-/// Whether online minimum delay, even with perfect estimates, would spend much of the measured time on its way from
-/// the stated shares to the optimum.
+/// Follows the online algorithm, with perfect estimates, from the stated shares to the optimum.
 fn still_learning(settings: &Settings, optimum: &[f64], run: &Run) -> Option<String> {
     const FOLLOWED: u64 = 2000;
-    let system = &settings.system;
-    let share_of = |shares: &[f64]| system.traffic(shares).cluster.tuples / system.total_rate();
-    let (period, target) = (settings.update_period, share_of(optimum));
-    let mut shares = system.stated_shares();
-    let is_above = share_of(&shares) > target;
-    let good_enough = 1.02 * system.backlog(system.traffic(optimum))?;
+    let (system, routing) = (&settings.last, settings.routing);
+    if routing.policy != Policy::MinDelay || run.replications == 0 {
+        return None;
+    }
+    let (target, mut shares) = (system.cluster_share(optimum), system.stated_shares());
+    let is_above = system.cluster_share(&shares) > target;
+    let good_enough = 1.02 * system.backlog(&system.loads(optimum))?;
     let updates = (0..FOLLOWED).find(|_| {
-        let traffic = system.traffic(&shares);
-        let has_arrived = system.backlog(traffic).is_some_and(|backlog| backlog <= good_enough)
-            || (share_of(&shares) > target) != is_above;
-        gallager::update(system, &system.loads(traffic), settings.step, &mut shares);
+        let loads = system.loads(&shares);
+        let has_arrived = system.backlog(&loads).is_some_and(|backlog| backlog <= good_enough)
+            || (system.cluster_share(&shares) > target) != is_above;
+        gallager::update(system, &loads, routing.step, &mut shares);
         has_arrived
     });
-    let seconds = updates.unwrap_or(FOLLOWED) as f64 * period.seconds();
-    (run.replications > 0 && seconds - run.warmup.seconds() > 0.05 * run.measured_seconds()).then(|| {
-        let (about, time) = (if updates.is_some() { "about" } else { "over" }, Dimension::Time.format(seconds, 2));
-        format!("Online minimum delay needs {about} {time} to learn its split, and the statistics include that. Lengthen the warm-up.")
-    })
+    let seconds = updates.unwrap_or(FOLLOWED) as f64 * routing.update_period.seconds();
+    settling::still_learning(seconds, updates.is_some(), run)
 }

@@ -1,9 +1,17 @@
-//! The four queues of Figure 3, and equations 1 to 5.
+//! The queues of Figure 3, and equations 1 to 5.
 
 use serde::{Deserialize, Serialize};
 
 use crate::routing::queue::Load;
+use crate::routing::schedule::Pace;
 
+// Indices of queues. The MANET is one queue, or one for each hop that some sensor's tuples take.
+pub const UPLINK: usize = 0;
+pub const DOWNLINK: usize = 1;
+pub const CLUSTER: usize = 2;
+pub const MANET: usize = 3;
+
+/// A box of Figure 3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Station {
     Uplink,
@@ -14,6 +22,10 @@ pub enum Station {
 
 impl Station {
     pub const ALL: [Self; 4] = [Self::Uplink, Self::Manet, Self::Downlink, Self::Cluster];
+
+    pub fn of(queue: usize) -> Self {
+        [Self::Uplink, Self::Downlink, Self::Cluster, Self::Manet][queue.min(MANET)]
+    }
 
     pub fn label(self) -> &'static str {
         ["uplink", "MANET", "downlink", "cluster"][self as usize]
@@ -30,30 +42,38 @@ pub struct Sensor {
     /// p
     pub share: f64,
     pub count: u32,
+    /// The first queue on their way to the cluster.
+    pub entry: usize,
 }
 
-/// The tuples on the two paths. Their "service times" are sizes in bits, until a link's rate is applied.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Traffic {
-    pub cloud: Load,
-    pub cluster: Load,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Queue {
+    pub channels: u32,
+    /// Of one channel: bits a second, or at the cluster tuples a second.
+    pub rate: f64,
+    pub next: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct System {
     pub sensors: Vec<Sensor>,
-    /// Bits a second, for each channel.
-    pub uplink_rate: f64,
-    pub manet_rate: f64,
-    /// The mean seconds that one channel takes to fetch a tuple's missing images; 0 if the cache has them all.
-    pub download_time: f64,
-    /// 1/μ′
-    pub processing_time: f64,
-    /// By station.
-    pub channels: [u32; 4],
+    pub queues: Vec<Queue>,
+    /// What one tuple a second puts on the downlink, with bits for service times.
+    ///
+    /// Equation 4 has the sizes of the MANET and the downlink the other way round. The text is followed: the tuple
+    /// crosses the MANET, and the images cross the downlink.
+    pub download: Load,
 }
 
 impl System {
+    /// This system under a schedule's factors.
+    pub fn paced(&self, pace: &Pace) -> Self {
+        let mut system = self.clone();
+        system.sensors.iter_mut().for_each(|sensor| sensor.rate *= pace.load);
+        system.queues.iter_mut().zip(&pace.speeds).for_each(|(queue, speed)| queue.rate *= speed);
+        system
+    }
+
     pub fn total_rate(&self) -> f64 {
         self.sensors.iter().map(|sensor| sensor.rate).sum()
     }
@@ -62,76 +82,71 @@ impl System {
         self.sensors.iter().map(|sensor| sensor.share).collect()
     }
 
-    /// The mean time that `station` takes over a tuple of this mean size.
-    ///
-    /// Equation 4 has the sizes of the MANET and the downlink the other way round. The text is followed: the tuple
-    /// crosses the MANET, and the images cross the downlink.
-    pub fn service_time(&self, station: Station, size: f64) -> f64 {
-        match station {
-            Station::Uplink => size / self.uplink_rate,
-            Station::Manet => size / self.manet_rate,
-            Station::Downlink => self.download_time,
-            Station::Cluster => self.processing_time,
+    /// The share of all tuples that go to the cluster, given each sensor's p.
+    pub fn cluster_share(&self, shares: &[f64]) -> f64 {
+        self.sensors.iter().zip(shares).map(|(sensor, share)| sensor.rate * share).sum::<f64>() / self.total_rate()
+    }
+
+    /// The load that one tuple a second, of this mean size, puts on a queue.
+    pub fn unit(&self, queue: usize, size: f64) -> Load {
+        let rate = self.queues[queue].rate;
+        match queue {
+            DOWNLINK => self.download.slowed(1.0 / rate),
+            CLUSTER => Load::of(1.0, 1.0 / rate),
+            _ => Load::of(1.0, size / rate),
         }
     }
 
-    /// Where a tuple goes after `station`, if anywhere.
-    pub fn next(&self, station: Station) -> Option<Station> {
-        match station {
-            Station::Manet if self.download_time > 0.0 => Some(Station::Downlink),
-            Station::Manet | Station::Downlink => Some(Station::Cluster),
-            Station::Uplink | Station::Cluster => None,
-        }
+    /// The queues from `entry` to the end of its path.
+    pub fn way(&self, entry: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(entry), |&queue| self.queues[queue].next)
     }
 
     /// Equations 1 and 2, given each sensor's p.
-    pub fn traffic(&self, shares: &[f64]) -> Traffic {
-        self.sensors.iter().zip(shares).fold(Traffic::default(), |sum, (sensor, share)| Traffic {
-            cloud: sum.cloud + Load::of(sensor.rate * (1.0 - share), sensor.size),
-            cluster: sum.cluster + Load::of(sensor.rate * share, sensor.size),
-        })
+    pub fn loads(&self, shares: &[f64]) -> Vec<Load> {
+        let mut loads = vec![Load::default(); self.queues.len()];
+        for (sensor, share) in self.sensors.iter().zip(shares) {
+            loads[UPLINK] = loads[UPLINK] + self.unit(UPLINK, sensor.size) * (sensor.rate * (1.0 - share));
+            for queue in self.way(sensor.entry) {
+                loads[queue] = loads[queue] + self.unit(queue, sensor.size) * (sensor.rate * share);
+            }
+        }
+        loads
     }
 
-    /// The traffic if every sensor sends this share to the cluster.
-    pub fn even_traffic(&self, share: f64) -> Traffic {
-        self.traffic(&vec![share; self.sensors.len()])
+    /// The loads if every sensor sends this share to the cluster.
+    pub fn even_loads(&self, share: f64) -> Vec<Load> {
+        self.loads(&vec![share; self.sensors.len()])
     }
 
-    pub fn loads(&self, traffic: Traffic) -> [Load; 4] {
-        [
-            traffic.cloud.slowed(1.0 / self.uplink_rate),
-            traffic.cluster.slowed(1.0 / self.manet_rate),
-            Load::of(traffic.cluster.tuples, self.download_time),
-            Load::of(traffic.cluster.tuples, self.processing_time),
-        ]
-    }
-
-    pub fn utilisations(&self, traffic: Traffic) -> [f64; 4] {
-        let loads = self.loads(traffic);
-        Station::ALL.map(|station| loads[station as usize].utilisation(self.channels[station as usize]))
+    /// By station; the MANET's is that of its busiest hop.
+    pub fn utilisations(&self, loads: &[Load]) -> [f64; 4] {
+        let mut utilisations = [0.0_f64; 4];
+        for (index, (load, queue)) in loads.iter().zip(&self.queues).enumerate() {
+            let busiest = &mut utilisations[Station::of(index) as usize];
+            *busiest = busiest.max(load.utilisation(queue.channels));
+        }
+        utilisations
     }
 
     /// The utilisation of the uplink, and that of the busiest queue on the way to the cluster.
-    pub fn bottlenecks(&self, traffic: Traffic) -> (f64, f64) {
-        let [uplink, manet, downlink, cluster] = self.utilisations(traffic);
+    pub fn bottlenecks(&self, loads: &[Load]) -> (f64, f64) {
+        let [uplink, manet, downlink, cluster] = self.utilisations(loads);
         (uplink, manet.max(downlink).max(cluster))
     }
 
     /// D_T of equation 5; `None` if some queue is unstable, or within rounding of it.
-    pub fn backlog(&self, traffic: Traffic) -> Option<f64> {
-        let is_stable = self.utilisations(traffic).iter().all(|&utilisation| utilisation < 1.0 - 1e-12);
-        let backlogs =
-            self.loads(traffic).into_iter().zip(self.channels).map(|(load, channels)| load.backlog(channels));
+    pub fn backlog(&self, loads: &[Load]) -> Option<f64> {
+        let is_stable = self.utilisations(loads).iter().all(|&utilisation| utilisation < 1.0 - 1e-12);
+        let backlogs = loads.iter().zip(&self.queues).map(|(load, queue)| load.backlog(queue.channels));
         backlogs.sum::<Option<f64>>().filter(|_| is_stable)
     }
 
-    /// The marginal delays that a sensor with tuples of this size hears: from the uplink, and from the MANET, which
-    /// adds its own to those passed back from the queues behind it.
-    pub fn marginals(&self, loads: &[Load; 4], size: f64, knee: f64) -> (f64, f64) {
-        let [uplink, manet, downlink, cluster] = Station::ALL.map(|station| {
-            loads[station as usize].marginal(self.channels[station as usize], self.service_time(station, size), knee)
-        });
-        (uplink, manet + (downlink + cluster))
+    /// The marginal delays that a sensor hears: from the uplink, and from its first hop, which adds its own to those
+    /// passed back from the queues behind it.
+    pub fn marginals(&self, loads: &[Load], sensor: &Sensor, knee: f64) -> (f64, f64) {
+        let at = |queue: usize| loads[queue].marginal(self.queues[queue].channels, self.unit(queue, sensor.size), knee);
+        (at(UPLINK), self.way(sensor.entry).map(at).sum())
     }
 
     /// Whether the formulas are exact for these shares. Unequal sizes are exact only on an uplink with one channel:
@@ -142,10 +157,22 @@ impl System {
                 self.sensors.iter().zip(shares).filter(|(_, share)| uses(**share)).map(|(sensor, _)| sensor.size);
             sizes.next().is_none_or(|first| sizes.all(|size| size == first))
         };
-        has_one_size(|share| share > 0.0) && (self.channels[0] == 1 || has_one_size(|share| share < 1.0))
+        has_one_size(|share| share > 0.0) && (self.queues[UPLINK].channels == 1 || has_one_size(|share| share < 1.0))
     }
 
     pub fn has_one_size(&self) -> bool {
         self.sensors.iter().all(|sensor| sensor.size == self.sensors[0].size)
+    }
+
+    /// Whether every tuple for the cluster crosses the same one MANET queue, as in the paper.
+    pub fn has_one_hop(&self) -> bool {
+        self.queues.len() == MANET + 1 && self.sensors.iter().all(|sensor| sensor.entry == MANET)
+    }
+
+    /// The sensors' indices, those with the largest tuples first.
+    pub fn largest_first(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.sensors.len()).collect();
+        order.sort_by(|&a, &b| self.sensors[b].size.total_cmp(&self.sensors[a].size));
+        order
     }
 }

@@ -8,6 +8,7 @@ macro_rules! examples {
 }
 
 pub mod allocation;
+pub mod flows;
 pub mod mesh;
 pub mod offload;
 

@@ -1,10 +1,15 @@
 //! The offload study's scenario.
 
+use std::sync::Arc;
+
 use super::Definition;
+use super::flows::{graph, network_and};
 use crate::base::Entry;
 use crate::base::schema::Kind;
-use crate::routing::offload::metrics::MEASURES;
-use crate::routing::offload::settings::{CLUSTER, DOWNLINK, MANET, ROUTING, SENSORS, Settings, UPLINK};
+use crate::routing::metrics;
+use crate::routing::offload::Settings;
+use crate::routing::offload::cluster::Formation;
+use crate::routing::offload::keys::{CLUSTER, DOWNLINK, MANET, NETWORK, ROUTING, SCHEDULE, SENSORS, UPLINK};
 use crate::scenario::Model;
 use crate::scenario::chart::CHART;
 use crate::scenario::files::FILES;
@@ -23,7 +28,9 @@ pub static DEFINITION: Definition = Definition {
         SENSORS,
         UPLINK,
         MANET,
+        NETWORK,
         DOWNLINK,
+        SCHEDULE,
         LOAD,
         DURATION,
         WARMUP,
@@ -35,11 +42,26 @@ pub static DEFINITION: Definition = Definition {
         CHART,
         FILES,
     ]),
-    measures: MEASURES,
-    examples: examples!["kurose-minimum-delay", "kurose-policies", "kurose-cache"],
+    measures: metrics::OFFLOAD,
+    examples: examples![
+        "kurose-minimum-delay",
+        "kurose-policies",
+        "kurose-cache",
+        "offload-recovery",
+        "offload-lru-cache",
+        "offload-virtual-cluster"
+    ],
     read,
 };
 
-fn read(root: &Entry, run: Option<&mut Run>, _: &mut Shared) -> Option<Model> {
-    Some(Model::Offload(Settings::read(root, run.as_deref())?.into()))
+fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+    let formation = root.get("network").optional(|_| form(root, shared));
+    Some(Model::Offload(Settings::read(root, formation, run.as_deref())?.into()))
+}
+
+fn form(root: &Entry, shared: &mut Shared) -> Option<Arc<Formation>> {
+    let network = shared.network(root)?;
+    let graph = graph(root, &network, shared)?;
+    let inputs = network_and(root, &["sensor", "cluster.head", "cluster.service_rate", "cluster.node_rate"]);
+    shared.part("cluster", &inputs, root, |root| Formation::read(root, network, graph))
 }

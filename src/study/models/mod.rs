@@ -1,6 +1,7 @@
 //! How each model takes part in the stages of a study.
 
 mod allocation;
+mod flows;
 mod mesh;
 mod offload;
 
@@ -32,6 +33,7 @@ pub(super) fn stages(model: &Model) -> &dyn Stages {
     match model {
         Model::Allocation(settings) => settings,
         Model::Offload(settings) => settings,
+        Model::Flows(settings) => settings,
         Model::Mesh(settings) => settings,
     }
 }

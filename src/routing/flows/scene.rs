@@ -1,0 +1,169 @@
+//! What the page needs to draw a flows point, to step through Gallager's algorithm, and to replay a run.
+
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+use super::gallager::Iteration;
+use super::simulation::{Crossing, FlowsSimulation};
+use super::solve::{Analysis, iteration};
+use super::traffic::{Traffic, backlog};
+use crate::routing::Policy;
+use crate::routing::graph::Sketch;
+use crate::sim::{Cache, Observer, Run, Simulation, Time};
+
+/// The marginal delays of only this many flows can be looked at.
+const SHOWN_FLOWS: usize = 20;
+/// The steps of a scene, and the frames of a window, hold about this many numbers at most.
+const MOST_NUMBERS: usize = 500_000;
+const MOST_FRAMES: usize = 120;
+const MOST_CROSSINGS: usize = 20_000;
+/// A window follows about this many tuples.
+const FOLLOWED: f64 = 300.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub policy: Policy,
+    pub sketch: Sketch,
+    /// Each flow's source and destination.
+    pub flows: Vec<(usize, usize)>,
+    /// By link, under shortest paths if that is the policy, and otherwise under the best routing.
+    pub utilisations: Vec<f64>,
+    pub limiting: Vec<usize>,
+    /// Some of Gallager's iterations, the first ones without gaps. There are none if the load cannot be carried.
+    pub steps: Vec<Step>,
+    /// The backlog at the optimum.
+    pub optimum: Option<f64>,
+    /// The times of the schedule's changes.
+    pub changes: Vec<f64>,
+    pub duration: f64,
+    /// The seconds that a tuple takes on a typical link.
+    pub hop_time: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub iteration: usize,
+    pub backlog: Option<f64>,
+    pub utilisations: Vec<f64>,
+    /// For the first few flows.
+    pub outlooks: Vec<Outlook>,
+}
+
+/// What the nodes know of the way to one flow's destination.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlook {
+    /// By node, in seconds; `None` where there is no way.
+    pub marginals: Vec<Option<f64>>,
+    /// The links that carry tuples to that destination.
+    pub used: Vec<usize>,
+    /// The links that lead to a smaller marginal delay, and are blocked all the same.
+    pub blocked: Vec<usize>,
+}
+
+impl Scene {
+    pub fn new(settings: &Settings, run: &Run, cache: &Cache) -> Self {
+        let analysis = Analysis::of(settings, run, cache);
+        let (traffic, loads) = (&analysis.traffic, analysis.loads(settings));
+        let (tuples, work) = loads.iter().fold((0.0, 0.0), |sum, load| (sum.0 + load.tuples, sum.1 + load.work));
+        Self {
+            policy: settings.routing.policy,
+            sketch: traffic.graph.sketch(&settings.network),
+            flows: traffic.flows.iter().map(|flow| (flow.from, traffic.classes[flow.class].to)).collect(),
+            utilisations: loads.iter().map(|load| load.work).collect(),
+            limiting: analysis.headroom.limiting.clone(),
+            steps: steps(&analysis),
+            optimum: analysis.optimum.as_ref().and_then(|optimum| backlog(&optimum.loads)),
+            changes: settings.changes.iter().map(|change| change.at.seconds()).collect(),
+            duration: run.duration.seconds(),
+            hop_time: work / tuples,
+        }
+    }
+}
+
+fn steps(Analysis { traffic, optimum, backlogs, .. }: &Analysis) -> Vec<Step> {
+    let Some(optimum) = optimum else { return Vec::new() };
+    let numbers = traffic.graph.size() + traffic.graph.node_count() * traffic.flows.len().min(SHOWN_FLOWS);
+    // The gaps grow by one for each so many iterations, so that the count of steps grows only with their logarithm.
+    let without_gaps = (MOST_NUMBERS / numbers / 6).clamp(1, 30);
+    let (mut iteration, mut steps, mut next) = (iteration(traffic, optimum), Vec::new(), 0);
+    for count in 0..backlogs.len() {
+        if count == next {
+            steps.push(step(traffic, &iteration, count));
+            next += 1 + count / without_gaps;
+        }
+        iteration.advance();
+    }
+    steps.push(step(traffic, &iteration, backlogs.len()));
+    steps
+}
+
+fn step(traffic: &Traffic, iteration: &Iteration, count: usize) -> Step {
+    let links = &traffic.graph.links;
+    let outlooks = traffic.flows.iter().take(SHOWN_FLOWS).map(|flow| {
+        let (table, passing) = (&iteration.routes.0[flow.class], &iteration.passing[flow.class]);
+        let seconds = |marginal: &f64| marginal.is_finite().then(|| marginal * traffic.classes[flow.class].size);
+        let busy = || (0..links.len()).filter(|&link| passing[links[link].from] > 0.0);
+        let is_downhill = |link: usize| table.marginals[links[link].to] < table.marginals[links[link].from];
+        Outlook {
+            marginals: table.marginals.iter().map(seconds).collect(),
+            used: busy().filter(|&link| table.shares[link] > 0.0).collect(),
+            blocked: busy().filter(|&link| is_downhill(link) && table.is_blocked(&traffic.graph, link)).collect(),
+        }
+    });
+    Step {
+        iteration: count,
+        backlog: backlog(&iteration.loads),
+        utilisations: iteration.loads.iter().map(|load| load.work).collect(),
+        outlooks: outlooks.collect(),
+    }
+}
+
+/// A stretch of one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    /// At even steps: the time, and the tuples that wait at each node.
+    pub frames: Vec<(f64, Vec<u64>)>,
+    /// By link, from the start of the run to the end of the window.
+    pub utilisations: Vec<f64>,
+    pub trips: Vec<Trip>,
+}
+
+/// A tuple on a link.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trip {
+    pub from: f64,
+    pub to: f64,
+    pub link: usize,
+    pub flow: u32,
+    pub is_duplicate: bool,
+}
+
+impl Window {
+    /// Runs `simulation`, which stands at `from`, on to `to`.
+    pub fn record(mut simulation: FlowsSimulation, settings: &Settings, run: &Run, from: Time, to: Time) -> Self {
+        let seconds = (to - from).seconds();
+        let every = (settings.stated.total_rate() * run.load * seconds / FOLLOWED).ceil().max(1.0) as u64;
+        let mut follower = Follower { every, trips: Vec::new() };
+        let count = (MOST_NUMBERS / settings.network.node_count()).clamp(1, MOST_FRAMES);
+        let frames = (0..=count).map(|index| {
+            let time = from + Time::from_seconds(seconds * index as f64 / count as f64);
+            simulation.advance_to(time, &mut follower);
+            (time.seconds(), simulation.waiting())
+        });
+        let frames = frames.collect();
+        Self { frames, utilisations: simulation.utilisations(to.min(simulation.end())), trips: follower.trips }
+    }
+}
+
+struct Follower {
+    every: u64,
+    trips: Vec<Trip>,
+}
+
+impl Observer<Crossing> for Follower {
+    fn observe(&mut self, time: Time, Crossing { tuple, flow, link, started, is_duplicate }: Crossing) {
+        if tuple.is_multiple_of(self.every) && self.trips.len() < MOST_CROSSINGS {
+            self.trips.push(Trip { from: started.seconds(), to: time.seconds(), link, flow, is_duplicate });
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Counts tuples into a system and out of it, and makes a run's record.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::metrics::{BACKLOG, CONTROL_MESSAGES, DELAY, MEDIAN_DELAY, RECOVERY, TAIL_DELAY, THROUGHPUT, UNDELIVERED};
+use super::schedule::Change;
+use super::settling;
+use super::store::{Part, Tuple};
+use crate::sim::{Histogram, Measure, Record, Run, Solution, Time};
+
+/// While the system holds fewer tuples than this, every one is stored.
+const STORED: u64 = 1 << 20;
+/// An unstable system reports no delay, so it needs far fewer.
+const STORED_IF_UNSTABLE: u64 = 1 << 14;
+/// Past that, a queue stores enough to keep its mix of sources.
+const STORED_IN_A_QUEUE: usize = 1 << 10;
+/// The backlog is averaged over each of this many equal slices of a run.
+const SLICES: u64 = 1000;
+/// The published trace has one value for this many slices.
+const SLICES_SHOWN_AS_ONE: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Meter {
+    run: Run,
+    is_first: bool,
+    is_stable: bool,
+    last_change: Option<Time>,
+    next_id: u64,
+    present: u64,
+    /// The duplicated tuples that have yet to be delivered.
+    awaited: BTreeSet<u64>,
+    /// Whether some tuple was not stored, which leaves the delays unknown.
+    pub has_lost_times: bool,
+
+    /// The integral of `present` over nanoseconds, up to `since`.
+    area: f64,
+    since: Time,
+    /// That integral at the end of the warm-up, and at each border between slices.
+    warmup_area: Option<f64>,
+    areas: Vec<f64>,
+    next_reading: Time,
+
+    // These leave out the warm-up.
+    emitted: u64,
+    finished: u64,
+    timed: u64,
+    delay: f64,
+    delays: Histogram,
+    messages: u64,
+}
+
+impl Meter {
+    pub fn new(run: &Run, replication: u32, is_stable: bool, changes: &[Change]) -> Self {
+        Self {
+            run: *run,
+            is_first: replication == 0,
+            is_stable,
+            last_change: changes.last().map(|change| change.at),
+            next_id: 0,
+            present: 0,
+            awaited: BTreeSet::new(),
+            has_lost_times: false,
+            area: 0.0,
+            since: Time::ZERO,
+            warmup_area: None,
+            areas: Vec::new(),
+            next_reading: Time::ZERO,
+            emitted: 0,
+            finished: 0,
+            timed: 0,
+            delay: 0.0,
+            delays: Histogram::default(),
+            messages: 0,
+        }
+    }
+
+    pub fn end(&self) -> Time {
+        self.run.duration
+    }
+
+    /// 1 if something that happens now counts, and 0 during the warm-up.
+    pub fn counts(&self, now: Time) -> u64 {
+        u64::from(now >= self.run.warmup)
+    }
+
+    pub fn emitted(&self) -> u64 {
+        self.emitted
+    }
+
+    pub fn finished(&self) -> u64 {
+        self.finished
+    }
+
+    /// The tuples that one queue may store.
+    pub fn room(&self) -> usize {
+        let most = if self.is_stable { STORED } else { STORED_IF_UNSTABLE };
+        if self.present < most { usize::MAX } else { STORED_IN_A_QUEUE }
+    }
+
+    pub fn emit(&mut self, now: Time, source: u32) -> Tuple {
+        self.integrate_to(now);
+        let id = self.next_id;
+        self.next_id += 1;
+        self.present += 1;
+        self.emitted += self.counts(now);
+        Tuple { id, born: now, entered: now, source, is_copied: false, part: Part::Whole, missing: 0.0, work: 0.0 }
+    }
+
+    /// Marks a tuple as having duplicates, of which only the first to arrive counts.
+    pub fn copy(&mut self, tuple: &mut Tuple) {
+        tuple.is_copied = true;
+        self.awaited.insert(tuple.id);
+    }
+
+    /// Whether this tuple has been delivered already, by a duplicate or as the original.
+    pub fn is_stale(&self, tuple: &Tuple) -> bool {
+        tuple.is_copied && !self.awaited.contains(&tuple.id)
+    }
+
+    pub fn deliver(&mut self, now: Time, tuple: &Tuple) {
+        if tuple.is_copied && !self.awaited.remove(&tuple.id) {
+            return;
+        }
+        self.integrate_to(now);
+        self.present -= 1;
+        self.finished += self.counts(now);
+        if tuple.born >= self.run.warmup {
+            self.timed += 1;
+            self.delay += (now - tuple.born).0 as f64;
+            self.delays.add(now - tuple.born);
+        }
+    }
+
+    /// Counts control messages.
+    pub fn signal(&mut self, now: Time, messages: u64) {
+        self.messages += messages * self.counts(now);
+    }
+
+    fn integrate_to(&mut self, now: Time) {
+        if now >= self.next_reading {
+            self.take_readings(now);
+        }
+        (self.area, self.since) = (self.area_at(now), now);
+    }
+
+    fn area_at(&self, time: Time) -> f64 {
+        self.area + self.present as f64 * (time - self.since).0 as f64
+    }
+
+    fn border(&self, slice: usize) -> Time {
+        Time((u128::from(self.run.duration.0) * slice as u128 / u128::from(SLICES)) as u64)
+    }
+
+    #[cold]
+    fn take_readings(&mut self, now: Time) {
+        while self.areas.len() as u64 <= SLICES && self.border(self.areas.len()) <= now {
+            self.areas.push(self.area_at(self.border(self.areas.len())));
+        }
+        self.next_reading = self.border(self.areas.len());
+        match self.warmup_area {
+            None if now >= self.run.warmup => self.warmup_area = Some(self.area_at(self.run.warmup)),
+            None => self.next_reading = self.next_reading.min(self.run.warmup),
+            Some(_) => {}
+        }
+    }
+
+    /// The record of a run that is over, with the study's `own` values added.
+    pub fn record(&self, measures: &[Measure], own: &[(Measure, f64)]) -> Record {
+        let mut ended = self.clone();
+        ended.take_readings(self.end());
+        let (seconds, slice) = (self.run.measured_seconds(), self.end().seconds() / SLICES as f64);
+        let backlogs: Vec<f64> = ended.areas.windows(2).map(|pair| (pair[1] - pair[0]) / (slice * 1e9)).collect();
+        let from = |time: Time| &backlogs[((time.seconds() / slice) as usize).min(backlogs.len() - 1)..];
+
+        let mut findings = Solution::default();
+        let mut values = own.to_vec();
+        values.extend([
+            (THROUGHPUT, self.finished as f64 / seconds),
+            (UNDELIVERED, self.present as f64),
+            (CONTROL_MESSAGES, self.messages as f64 / seconds),
+        ]);
+        // In an unstable system these would only measure how long the run was.
+        if self.is_stable {
+            let area = self.area_at(self.end()) - ended.warmup_area.unwrap_or(0.0);
+            values.push((BACKLOG, area / (seconds * 1e9)));
+            values.extend(self.delay_values(&mut findings.warnings));
+            match self.last_change.map(|time| settling::recovery(from(time))) {
+                Some(Ok(slices)) => values.push((RECOVERY, slices as f64 * slice)),
+                Some(Err(warning)) => findings.warnings.push(warning.to_owned()),
+                // Only one run is asked, or chance would raise this warning among many.
+                None if self.is_first => findings.warnings.extend(settling::drift(from(self.run.warmup))),
+                None => {}
+            }
+        }
+        if self.is_first {
+            let rounded = |slices: &[f64]| (settling::mean(slices) * 1000.0).round() / 1000.0;
+            let trace: Vec<f64> = backlogs.chunks(SLICES_SHOWN_AS_ONE).map(rounded).collect();
+            let step = self.end().seconds() / trace.len() as f64;
+            findings.describe("backlog_over_time", json!({ "step": step, "values": trace }));
+        }
+        let findings = (findings != Solution::default()).then(|| Box::new(findings));
+        Record { findings, ..Record::new(measures, &values) }
+    }
+
+    fn delay_values(&self, warnings: &mut Vec<String>) -> Vec<(Measure, f64)> {
+        if self.has_lost_times {
+            warnings.push("The backlog passed a million tuples in some run, which therefore gives no delay.".into());
+            return Vec::new();
+        }
+        if self.emitted - self.timed > 20 + self.emitted / 20 {
+            warnings.push(
+                "The runs are too short for their delays: over 5% of the measured tuples had not arrived when one \
+                 ended, and no delay counts them. Lengthen the duration."
+                    .into(),
+            );
+        }
+        let percentile = |percent| self.delays.percentile(percent).unwrap_or(f64::NAN);
+        let mean = self.delay / 1e9 / self.timed as f64;
+        vec![(DELAY, mean), (MEDIAN_DELAY, percentile(50)), (TAIL_DELAY, percentile(99))]
+    }
+}

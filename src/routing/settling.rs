@@ -1,0 +1,104 @@
+//! Whether, and when, a run has forgotten how it started.
+
+use super::queue::Load;
+use crate::base::quantity::Dimension;
+use crate::sim::Run;
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The seconds in which a queue forgets its empty start: 1 / (cμ(1 − √ρ)²).
+pub fn relaxation(load: Load, channels: u32) -> f64 {
+    let utilisation = load.utilisation(channels);
+    let slack = 1.0 - utilisation.sqrt();
+    if load.tuples > 0.0 { utilisation / (load.tuples * slack * slack) } else { 0.0 }
+}
+
+/// A warning if a run is not many times as long as the `seconds` that its slowest `part` takes to settle.
+pub fn too_short(part: &str, seconds: f64, run: &Run) -> Option<String> {
+    let needed = if run.warmup.seconds() >= 2.0 * seconds { 10.0 * seconds } else { 50.0 * seconds };
+    (run.replications > 0 && run.measured_seconds() < needed).then(|| {
+        format!(
+            "The runs are short for this load: the {part} takes about {} to settle, so the simulated delay may be \
+             off. Use a warm-up of twice that, and measure for ten times as long.",
+            Dimension::Time.format(seconds, 2)
+        )
+    })
+}
+
+/// A warning if online minimum delay spends much of the measured time on its way to the optimum. It needs `seconds`
+/// for that with perfect estimates, or more if it `has_arrived` not even then.
+pub fn still_learning(seconds: f64, has_arrived: bool, run: &Run) -> Option<String> {
+    (run.replications > 0 && seconds - run.warmup.seconds() > 0.05 * run.measured_seconds()).then(|| {
+        let (about, time) = (if has_arrived { "about" } else { "over" }, Dimension::Time.format(seconds, 2));
+        format!(
+            "Online minimum delay needs {about} {time} to learn its split, and the statistics include that. Lengthen \
+             the warm-up."
+        )
+    })
+}
+
+/// A warning if the measured `backlogs` rise, or fall, through all four quarters and by a wide margin.
+pub fn drift(backlogs: &[f64]) -> Option<String> {
+    let quarters: Vec<f64> = backlogs.chunks(backlogs.len().div_ceil(4)).map(mean).collect();
+    let is_far_above = |high: f64, low: f64| high > 2.0 * low + 20.0;
+    let (first, last) = (quarters[0], quarters[quarters.len() - 1]);
+    let trend = if quarters.is_sorted() && is_far_above(last, first) {
+        "growing"
+    } else if quarters.iter().rev().is_sorted() && is_far_above(first, last) {
+        "falling"
+    } else {
+        return None;
+    };
+    Some(format!(
+        "The warm-up is too short: the backlog of the first run was still {trend} after it. Lengthen the warm-up and \
+         the duration."
+    ))
+}
+
+/// How many of the `backlogs` after a change pass before the system has recovered, or why that is not known.
+///
+/// The last third gives the settled level. Recovery ends where the summed excess over twice that level, plus one tuple,
+/// is greatest. A passing dip or a later burst hardly moves that point, as it would move a first or a last crossing.
+pub fn recovery(backlogs: &[f64]) -> Result<usize, &'static str> {
+    let last_third = &backlogs[backlogs.len() * 2 / 3..];
+    let bar = 2.0 * mean(last_third) + 1.0;
+    let (mut excess, mut most, mut end) = (0.0, 0.0, 0);
+    for (index, backlog) in backlogs.iter().enumerate() {
+        excess += backlog - bar;
+        if excess > most {
+            (most, end) = (excess, index + 1);
+        }
+    }
+    let (earlier, later) = last_third.split_at(last_third.len() / 2);
+    let is_level = (mean(earlier) - mean(later)).abs() < 20.0 + 0.1 * mean(last_third);
+    if is_level && backlogs.len() >= 10 {
+        Ok(end)
+    } else {
+        Err("Some run ended before its backlog had settled after the last change, and gives no recovery time. \
+             Lengthen the duration.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recovery_ends_with_the_surge_whatever_comes_later() {
+        let mut backlogs = vec![4.0; 300];
+        assert_eq!(recovery(&backlogs), Ok(0));
+        backlogs[5..40].fill(60.0);
+        (backlogs[20], backlogs[150]) = (0.0, 90.0);
+        assert_eq!(recovery(&backlogs), Ok(40));
+        assert!(recovery(&(0..300).map(|index| f64::from(900 - 3 * index)).collect::<Vec<_>>()).is_err());
+    }
+
+    #[test]
+    fn only_a_steady_and_large_trend_is_a_drift() {
+        assert!(drift(&[10.0, 30.0, 50.0, 70.0]).unwrap().contains("growing"));
+        assert!(drift(&[70.0, 50.0, 30.0, 10.0]).unwrap().contains("falling"));
+        assert_eq!((drift(&[10.0, 80.0, 50.0, 70.0]), drift(&[1.0, 3.0, 5.0, 7.0]), drift(&[9.0])), (None, None, None));
+    }
+}
