@@ -7,7 +7,8 @@ use serde_json::json;
 use super::metrics::{BACKLOG, CONTROL_MESSAGES, DELAY, MEDIAN_DELAY, RECOVERY, TAIL_DELAY, THROUGHPUT, UNDELIVERED};
 use super::schedule::Change;
 use super::settling;
-use super::store::{Part, Tuple};
+use super::store::Tuple;
+use super::trace::{SLICES, Trace};
 use crate::sim::{Histogram, Measure, Record, Run, Solution, Time};
 
 /// While the system holds fewer tuples than this, every one is stored.
@@ -16,8 +17,6 @@ const STORED: u64 = 1 << 20;
 const STORED_IF_UNSTABLE: u64 = 1 << 14;
 /// Past that, a queue stores enough to keep its mix of sources.
 const STORED_IN_A_QUEUE: usize = 1 << 10;
-/// The backlog is averaged over each of this many equal slices of a run.
-const SLICES: u64 = 1000;
 /// The published trace has one value for this many slices.
 const SLICES_SHOWN_AS_ONE: usize = 5;
 
@@ -33,20 +32,14 @@ pub struct Meter {
     awaited: BTreeSet<u64>,
     /// Whether some tuple was not stored, which leaves the delays unknown.
     pub has_lost_times: bool,
-
-    /// The integral of `present` over nanoseconds, up to `since`.
-    area: f64,
-    since: Time,
-    /// That integral at the end of the warm-up, and at each border between slices.
-    warmup_area: Option<f64>,
-    areas: Vec<f64>,
-    next_reading: Time,
+    trace: Trace,
 
     // These leave out the warm-up.
     emitted: u64,
     finished: u64,
     timed: u64,
-    delay: f64,
+    /// In nanoseconds.
+    delay: u128,
     delays: Histogram,
     messages: u64,
 }
@@ -62,15 +55,11 @@ impl Meter {
             present: 0,
             awaited: BTreeSet::new(),
             has_lost_times: false,
-            area: 0.0,
-            since: Time::ZERO,
-            warmup_area: None,
-            areas: Vec::new(),
-            next_reading: Time::ZERO,
+            trace: Trace::new(run),
             emitted: 0,
             finished: 0,
             timed: 0,
-            delay: 0.0,
+            delay: 0,
             delays: Histogram::default(),
             messages: 0,
         }
@@ -99,13 +88,14 @@ impl Meter {
         if self.present < most { usize::MAX } else { STORED_IN_A_QUEUE }
     }
 
+    #[inline]
     pub fn emit(&mut self, now: Time, source: u32) -> Tuple {
-        self.integrate_to(now);
+        self.trace.add(now, 1);
         let id = self.next_id;
         self.next_id += 1;
         self.present += 1;
         self.emitted += self.counts(now);
-        Tuple { id, born: now, entered: now, source, is_copied: false, part: Part::Whole, missing: 0.0, work: 0.0 }
+        Tuple::new(id, now, source)
     }
 
     /// Marks a tuple as having duplicates, of which only the first to arrive counts.
@@ -120,16 +110,24 @@ impl Meter {
     }
 
     pub fn deliver(&mut self, now: Time, tuple: &Tuple) {
-        if tuple.is_copied && !self.awaited.remove(&tuple.id) {
+        if !tuple.is_copied || self.awaited.remove(&tuple.id) {
+            self.count_out(now, tuple.born);
+        }
+    }
+
+    /// Counts a tuple that arrives at `time`, unless the run is over by then. Tuples may be told of in any order.
+    #[inline(always)]
+    pub fn count_out(&mut self, time: Time, born: Time) {
+        if time > self.end() {
             return;
         }
-        self.integrate_to(now);
+        self.trace.add(time, -1);
         self.present -= 1;
-        self.finished += self.counts(now);
-        if tuple.born >= self.run.warmup {
+        self.finished += self.counts(time);
+        if born >= self.run.warmup {
             self.timed += 1;
-            self.delay += (now - tuple.born).0 as f64;
-            self.delays.add(now - tuple.born);
+            self.delay += u128::from((time - born).0);
+            self.delays.add(time - born);
         }
     }
 
@@ -138,41 +136,11 @@ impl Meter {
         self.messages += messages * self.counts(now);
     }
 
-    fn integrate_to(&mut self, now: Time) {
-        if now >= self.next_reading {
-            self.take_readings(now);
-        }
-        (self.area, self.since) = (self.area_at(now), now);
-    }
-
-    fn area_at(&self, time: Time) -> f64 {
-        self.area + self.present as f64 * (time - self.since).0 as f64
-    }
-
-    fn border(&self, slice: usize) -> Time {
-        Time((u128::from(self.run.duration.0) * slice as u128 / u128::from(SLICES)) as u64)
-    }
-
-    #[cold]
-    fn take_readings(&mut self, now: Time) {
-        while self.areas.len() as u64 <= SLICES && self.border(self.areas.len()) <= now {
-            self.areas.push(self.area_at(self.border(self.areas.len())));
-        }
-        self.next_reading = self.border(self.areas.len());
-        match self.warmup_area {
-            None if now >= self.run.warmup => self.warmup_area = Some(self.area_at(self.run.warmup)),
-            None => self.next_reading = self.next_reading.min(self.run.warmup),
-            Some(_) => {}
-        }
-    }
-
     /// The record of a run that is over, with the study's `own` values added.
     pub fn record(&self, measures: &[Measure], own: &[(Measure, f64)]) -> Record {
-        let mut ended = self.clone();
-        ended.take_readings(self.end());
         let (seconds, slice) = (self.run.measured_seconds(), self.end().seconds() / SLICES as f64);
-        let backlogs: Vec<f64> = ended.areas.windows(2).map(|pair| (pair[1] - pair[0]) / (slice * 1e9)).collect();
-        let from = |time: Time| &backlogs[((time.seconds() / slice) as usize).min(backlogs.len() - 1)..];
+        let backlogs = self.trace.backlogs();
+        let from = |time: Time| &backlogs[self.trace.slice_of(time)..];
 
         let mut findings = Solution::default();
         let mut values = own.to_vec();
@@ -183,8 +151,7 @@ impl Meter {
         ]);
         // In an unstable system these would only measure how long the run was.
         if self.is_stable {
-            let area = self.area_at(self.end()) - ended.warmup_area.unwrap_or(0.0);
-            values.push((BACKLOG, area / (seconds * 1e9)));
+            values.push((BACKLOG, self.trace.mean()));
             values.extend(self.delay_values(&mut findings.warnings));
             match self.last_change.map(|time| settling::recovery(from(time))) {
                 Some(Ok(slices)) => values.push((RECOVERY, slices as f64 * slice)),
@@ -217,7 +184,7 @@ impl Meter {
             );
         }
         let percentile = |percent| self.delays.percentile(percent).unwrap_or(f64::NAN);
-        let mean = self.delay / 1e9 / self.timed as f64;
+        let mean = self.delay as f64 / 1e9 / self.timed as f64;
         vec![(DELAY, mean), (MEDIAN_DELAY, percentile(50)), (TAIL_DELAY, percentile(99))]
     }
 }

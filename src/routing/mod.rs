@@ -1,6 +1,7 @@
 //! Where tuples should be sent: Kurose et al., "Adaptive Data Stream Processing for Hybrid Coalition Networks",
 //! section II.
 
+mod exponential;
 pub mod flows;
 pub mod graph;
 mod meter;
@@ -11,5 +12,6 @@ mod queue;
 mod schedule;
 mod settling;
 mod store;
+mod trace;
 
 pub use policy::Policy;

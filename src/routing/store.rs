@@ -22,6 +22,12 @@ pub struct Tuple {
     pub work: f32,
 }
 
+impl Tuple {
+    pub fn new(id: u64, born: Time, source: u32) -> Self {
+        Self { id, born, entered: born, source, is_copied: false, part: Part::Whole, missing: 0.0, work: 0.0 }
+    }
+}
+
 /// Which piece of a tuple's work this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -84,8 +90,7 @@ mod tests {
 
     #[test]
     fn tuples_past_the_room_are_counted_and_come_out_as_stand_ins() {
-        let (born, part) = (Time::ZERO, Part::Whole);
-        let tuple = Tuple { id: 0, born, entered: born, source: 0, is_copied: false, part, missing: 0.0, work: 0.0 };
+        let tuple = Tuple::new(0, Time::ZERO, 0);
         for (policy, order) in [(Policy::Backpressure, [0, 1, 2, 0, 1]), (Policy::Lifo, [2, 1, 0, 2, 1])] {
             let mut store = Store::default();
             let stored = [0, 1, 2, 3, 4].map(|id| store.push(Time(id), Tuple { id, ..tuple }, 3));

@@ -5,6 +5,7 @@ mod allocation;
 mod cli;
 mod docs;
 mod figures;
+mod flows;
 mod links;
 mod mesh;
 mod offload;

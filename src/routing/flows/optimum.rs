@@ -8,7 +8,8 @@ use crate::routing::queue::Load;
 
 /// The relative gap at which the search ends. It settles for the second once it has used a tenth of its work.
 const GAPS: [f64; 2] = [1e-8, 1e-5];
-const MOST_WORK: u64 = 1_000_000_000;
+const MOST_WORK: u64 = 800_000_000;
+const ROUNDS_PER_BOUND: usize = 3;
 
 pub struct Optimum {
     pub loads: Vec<Load>,
@@ -29,7 +30,7 @@ struct Search<'a> {
 
 /// `split` must overload no link.
 pub fn find(traffic: &Traffic, mut split: Split) -> Optimum {
-    let links = &traffic.graph.links;
+    let (graph, links) = (&traffic.graph, &traffic.graph.links);
     let mut search =
         Search { traffic, utilisations: Vec::new(), slopes: Vec::new(), signs: vec![0; links.len()], work: 0 };
     let mut floor = 0.0_f64;
@@ -46,39 +47,55 @@ pub fn find(traffic: &Traffic, mut split: Split) -> Optimum {
             return Optimum { loads, cost, error };
         }
 
-        for (paths, (links, _)) in split.iter_mut().zip(cheapest) {
-            paths.retain(|path| path.share > 0.0);
-            if paths.iter().all(|path| path.links != links) {
-                paths.push(Path { links, share: 0.0 });
+        // Each class looks for new paths after those before it have moved, or all would crowd onto the same links.
+        let searching = traffic.classes.len() as u64 * (100 * graph.node_count() + 4 * links.len()) as u64 + 1000;
+        for _ in 0..ROUNDS_PER_BOUND {
+            for class in &traffic.classes {
+                let tree = graph.tree(class.to, &search.slopes);
+                for &flow in &class.flows {
+                    let (paths, links) = (&mut split[flow], graph.path(&tree, traffic.flows[flow].from));
+                    paths.retain(|path| path.share > 0.0);
+                    if paths.iter().all(|path| path.links != links) {
+                        paths.push(Path { links, share: 0.0 });
+                    }
+                    search.balance(flow, paths);
+                }
             }
-        }
-        // Balancing the known paths is cheap, so it gets a few times the work that the search for new ones took.
-        let searching = 20 * traffic.extent() as u64 + 1000;
-        let until = search.work + 3 * searching;
-        while search.work < until {
-            split.iter_mut().enumerate().for_each(|(flow, paths)| search.balance(flow, paths));
+            // The known paths are balanced until they account for little of the error.
+            let until = search.work + 4 * searching;
+            while search.work < until {
+                let excess: f64 = split.iter_mut().enumerate().map(|(flow, paths)| search.balance(flow, paths)).sum();
+                if excess < error / 10.0 {
+                    break;
+                }
+            }
+            search.work += searching;
         }
         search.work += searching;
     }
 }
 
 impl Search<'_> {
-    /// Moves traffic from each of a flow's paths to the one with the least marginal delay.
-    fn balance(&mut self, flow: usize, paths: &mut [Path]) {
+    /// Moves traffic from each of a flow's paths to the one with the least marginal delay. Gives what the tangent
+    /// plane promised for that.
+    fn balance(&mut self, flow: usize, paths: &mut [Path]) -> f64 {
         self.work += 10 + paths.iter().map(|path| path.links.len() as u64).sum::<u64>();
         let lengths = paths.iter().map(|path| path.links.iter().map(|&link| self.slopes[link]).sum::<f64>());
         let best = lengths.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
+        let mut excess = 0.0;
         for other in 0..paths.len() {
             if other != best && paths[other].share > 0.0 {
-                let moved = self.shift(self.traffic.demand(flow), &paths[other], &paths[best]);
+                let (moved, gain) = self.shift(self.traffic.demand(flow), &paths[other], &paths[best]);
+                excess += gain.max(0.0) * paths[other].share;
                 paths[other].share -= moved;
                 paths[best].share += moved;
             }
         }
+        excess * self.traffic.demand(flow)
     }
 
-    /// Takes one Newton step from one path to another, and gives the share that it moved.
-    fn shift(&mut self, demand: f64, from: &Path, to: &Path) -> f64 {
+    /// Takes one Newton step from one path to another, and gives the share that it moved and the gain for each bit.
+    fn shift(&mut self, demand: f64, from: &Path, to: &Path) -> (f64, f64) {
         let (links, both) = (&self.traffic.graph.links, || from.links.iter().chain(&to.links).copied());
         from.links.iter().for_each(|&link| self.signs[link] -= 1);
         to.links.iter().for_each(|&link| self.signs[link] += 1);
@@ -92,7 +109,10 @@ impl Search<'_> {
                 most = most.min(spare / 3.0);
             }
         }
-        let moved = if gain > 0.0 { ((gain / curvature).min(most) / demand).min(from.share) } else { 0.0 };
+        // Short steps are over-relaxed, which speeds up flows that must trade places on a nearly full link.
+        let newton = gain / curvature;
+        let step = if newton < most / 10.0 { 1.7 * newton } else { newton };
+        let moved = if gain > 0.0 { (step.min(most) / demand).min(from.share) } else { 0.0 };
         for link in both() {
             let sign = std::mem::take(&mut self.signs[link]);
             if sign != 0 {
@@ -101,6 +121,6 @@ impl Search<'_> {
             }
             self.work += 10;
         }
-        moved
+        (moved, gain)
     }
 }

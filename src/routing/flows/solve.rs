@@ -23,7 +23,7 @@ const EXACT_OPTIMUM: f64 = 1e-4;
 const SETTLED: [f64; 2] = [1e-6, 1e-2];
 const MOST_ITERATIONS: usize = 5000;
 /// Iterations, times the size of the routing tables.
-const MOST_WORK: usize = 50_000_000;
+const MOST_WORK: usize = 25_000_000;
 const LISTED_LINKS: usize = 100;
 
 /// What all policies share at one load.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Stages, Trial};
 use crate::routing::offload::simulation::OffloadSimulation;
 use crate::routing::offload::{self, Settings, scene};
-use crate::sim::{Cache, Record, Run, Simulation, Solution};
+use crate::sim::{Cache, Record, Run, Solution};
 use crate::study::replay::{Checkpoints, Focus};
 use crate::study::{Scene, Window};
 
@@ -15,7 +15,7 @@ impl Stages for Arc<Settings> {
     }
 
     fn replicate(&self, trial: Trial) -> Record {
-        OffloadSimulation::new(self.clone(), trial.run, trial.replication).finish()
+        OffloadSimulation::run(self.clone(), trial.run, trial.replication)
     }
 
     fn scene(&self, trial: Trial) -> Scene {

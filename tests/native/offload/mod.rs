@@ -1,6 +1,8 @@
 //! The offload study.
 
+mod cluster;
 mod formulas;
+mod policies;
 mod simulation;
 
 use headwater::PointResult;

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use super::Settings;
 use super::gallager::Routes;
 use super::traffic::slope;
-use crate::routing::Policy;
 use crate::routing::meter::Meter;
 use crate::routing::metrics::{FLOWS, HOPS};
 use crate::routing::queue::ONLINE_KNEE;
 use crate::routing::schedule::{Pace, hastened};
 use crate::routing::store::{Store, Tuple};
+use crate::routing::{Policy, exponential};
 use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
 
 /// What an observer hears: a tuple has crossed a link.
@@ -137,8 +137,8 @@ impl FlowsSimulation {
 
     fn schedule_arrival(&mut self, now: Time, flow: u32) {
         let rate = self.settings.stated.flows[flow as usize].rate * self.load * self.pace.load;
-        let gap = self.arrivals[flow as usize].exponential(1.0 / rate);
-        self.events.schedule(now + Time::from_seconds(gap), Event::Arrival { flow });
+        let gap = exponential::time(&mut self.arrivals[flow as usize], 1.0 / rate);
+        self.events.schedule(now + gap, Event::Arrival { flow });
     }
 
     fn arrive(&mut self, now: Time, flow: u32) {
@@ -201,7 +201,7 @@ impl FlowsSimulation {
         }
         sender.serial = sender.serial.wrapping_add(1);
         let landing = Event::Landing { link: link as u32, serial: sender.serial };
-        self.events.schedule(now + Time::from_seconds(sender.service.exponential(mean)), landing);
+        self.events.schedule(now + exponential::time(&mut sender.service, mean), landing);
     }
 
     fn land(&mut self, now: Time, link: usize, serial: u32, observer: &mut impl Observer<Crossing>) {

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::{Event, OffloadSimulation};
-use crate::routing::Policy;
 use crate::routing::offload::system::{CLUSTER, DOWNLINK, UPLINK};
 use crate::routing::store::Tuple;
+use crate::routing::{Policy, exponential};
 use crate::sim::Time;
 
 impl OffloadSimulation {
@@ -75,7 +75,7 @@ impl OffloadSimulation {
         if self.has_idle_channel(queue) {
             let (mean, server) = (self.mean_service(queue, &tuple), &mut self.servers[queue]);
             server.duplicates.push(tuple.id);
-            let time = now + Time::from_seconds(server.service.exponential(mean));
+            let time = now + exponential::time(&mut server.service, mean);
             self.events.schedule(time, Event::DuplicateDeparture { queue: queue as u32, tuple });
         }
     }

@@ -1,6 +1,7 @@
 //! What happens to a tuple at the cluster: look-ups in the cache, the download, and fork and join.
 
 use super::OffloadSimulation;
+use crate::routing::exponential;
 use crate::routing::offload::system::{CLUSTER, DOWNLINK};
 use crate::routing::store::{Part, Tuple};
 use crate::sim::Time;
@@ -25,7 +26,7 @@ impl OffloadSimulation {
             self.join(now, CLUSTER, tuple);
         } else if may_fork && tuple.missing < 1.0 {
             // One draw covers both parts of the processing, so that forking does not make it less variable.
-            let work = self.servers[CLUSTER].service.exponential(1.0) as f32;
+            let work = exponential::draw(&mut self.servers[CLUSTER].service) as f32;
             let branch = Tuple { part: Part::Branch, work, ..tuple };
             self.join(now, CLUSTER, branch);
             self.join(now, DOWNLINK, branch);

@@ -1,6 +1,7 @@
 //! The discrete-event simulation of Figure 3.
 
 mod backpressure;
+mod direct;
 mod images;
 
 use std::collections::BTreeSet;
@@ -9,12 +10,12 @@ use std::sync::Arc;
 use super::cache::Lru;
 use super::system::{CLUSTER, DOWNLINK, System, UPLINK};
 use super::{Settings, Station, gallager};
-use crate::routing::Policy;
 use crate::routing::meter::Meter;
 use crate::routing::metrics::{CLUSTER_SHARE, HIT_RATE, OFFLOAD};
 use crate::routing::queue::Load;
 use crate::routing::schedule::{Pace, hastened};
 use crate::routing::store::{Part, Store, Tuple};
+use crate::routing::{Policy, exponential};
 use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
 
 /// What an observer hears.
@@ -130,6 +131,15 @@ impl OffloadSimulation {
         simulation
     }
 
+    /// The record of a whole run, by the fastest way that gives it.
+    pub fn run(settings: Arc<Settings>, run: &Run, replication: u32) -> Record {
+        let mut simulation = Self::new(settings, run, replication);
+        if simulation.is_direct() {
+            simulation.run_directly();
+        }
+        simulation.finish()
+    }
+
     /// The tuples at each station, waiting or in service.
     pub fn lengths(&self) -> [u64; 4] {
         self.by_station(Server::len)
@@ -152,8 +162,9 @@ impl OffloadSimulation {
     }
 
     fn schedule_arrival(&mut self, now: Time, sensor: u32) {
-        let gap = self.streams[sensor as usize].0.exponential(1.0 / self.system.sensors[sensor as usize].rate);
-        self.events.schedule(now + Time::from_seconds(gap), Event::Arrival { sensor });
+        let gap =
+            exponential::time(&mut self.streams[sensor as usize].0, 1.0 / self.system.sensors[sensor as usize].rate);
+        self.events.schedule(now + gap, Event::Arrival { sensor });
     }
 
     fn arrive(&mut self, now: Time, sensor: u32, observer: &mut impl Observer<Happening>) {
@@ -248,12 +259,14 @@ impl OffloadSimulation {
         let (mean, server) = (self.mean_service(queue, &tuple), &mut self.servers[queue]);
         server.busy += 1;
         server.duplicates.truncate((self.system.queues[queue].channels - server.busy) as usize);
-        let seconds = match tuple.part {
-            Part::Branch if queue == CLUSTER => mean * f64::from(tuple.work * (1.0 - tuple.missing)),
-            Part::Rest => mean * f64::from(tuple.work * tuple.missing),
-            _ => server.service.exponential(mean),
+        let time = match tuple.part {
+            Part::Branch if queue == CLUSTER => {
+                Time::from_seconds(mean * f64::from(tuple.work * (1.0 - tuple.missing)))
+            }
+            Part::Rest => Time::from_seconds(mean * f64::from(tuple.work * tuple.missing)),
+            _ => exponential::time(&mut server.service, mean),
         };
-        self.events.schedule(now + Time::from_seconds(seconds), Event::Departure { queue: queue as u32, tuple });
+        self.events.schedule(now + time, Event::Departure { queue: queue as u32, tuple });
     }
 
     /// One iteration of Gallager's algorithm, on the arrivals that each queue counted in the last period.
