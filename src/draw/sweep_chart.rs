@@ -58,7 +58,14 @@ pub fn figure(view: &View) -> Option<Figure> {
     let is_exact = view.results.points.iter().all(|point| point.metric(measure.name).approx.is_none());
     let key = (has(true) && has(false))
         .then_some((if is_exact { "exact" } else { "by formula" }, "simulated, with 95% interval"));
-    series.extend(slice.reference(measure, &series));
+    let reference = slice.reference(measure, &series);
+    // The best fixed split is not drawn twice, so the key says which line it is.
+    let is_shared =
+        reference.is_none() && *measure == DELAY && series.iter().any(|series| series.label.contains("min-delay"));
+    let key = key.map(|(line, marks)| {
+        (if is_shared && is_exact { "exact; min-delay's is the best fixed split" } else { line }, marks)
+    });
+    series.extend(reference);
     series.extend(slice.capacity(&series, choice.log));
 
     let fixed = sweep.axes.iter().enumerate().filter(|&(index, _)| index != x && Some(index) != choice.series);

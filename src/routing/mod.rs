@@ -7,6 +7,7 @@ pub mod graph;
 mod meter;
 pub mod metrics;
 pub mod offload;
+mod order;
 mod policy;
 mod queue;
 mod schedule;

@@ -31,10 +31,11 @@ pub fn too_short(part: &str, seconds: f64, run: &Run) -> Option<String> {
 /// for that with perfect estimates, or more if it `has_arrived` not even then.
 pub fn still_learning(seconds: f64, has_arrived: bool, run: &Run) -> Option<String> {
     (run.replications > 0 && seconds - run.warmup.seconds() > 0.05 * run.measured_seconds()).then(|| {
-        let (about, time) = (if has_arrived { "about" } else { "over" }, Dimension::Time.format(seconds, 2));
+        let (about, remedy) = if has_arrived { ("about", "") } else { ("over", ", or try another routing.step") };
+        let time = Dimension::Time.format(seconds, 2);
         format!(
             "Online minimum delay needs {about} {time} to learn its split, and the statistics include that. Lengthen \
-             the warm-up."
+             the warm-up{remedy}."
         )
     })
 }
@@ -45,15 +46,15 @@ pub fn drift(backlogs: &[f64]) -> Option<String> {
     let is_far_above = |high: f64, low: f64| high > 2.0 * low + 20.0;
     let (first, last) = (quarters[0], quarters[quarters.len() - 1]);
     let trend = if quarters.is_sorted() && is_far_above(last, first) {
-        "growing"
+        "growing after it, as it also would if the policy could not carry this load"
     } else if quarters.iter().rev().is_sorted() && is_far_above(first, last) {
-        "falling"
+        "falling after it"
     } else {
         return None;
     };
     Some(format!(
-        "The warm-up is too short: the backlog of the first run was still {trend} after it. Lengthen the warm-up and \
-         the duration."
+        "The warm-up is too short: the backlog of the first run was still {trend}. Lengthen the warm-up and the \
+         duration."
     ))
 }
 

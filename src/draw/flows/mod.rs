@@ -24,14 +24,18 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     let shown_flows = step.map_or(0, |step| step.outlooks.len());
     let flow = view.selection.item.filter(|&flow| flow < shown_flows).unwrap_or(0);
     let chosen = view.selection.step.and(step).map(|step| step.iteration);
-    let mut charts: Vec<Figure> = sweep.into_iter().collect();
-    charts.push(charts::convergence(view.result(), scene.optimum, chosen));
-    let place = if scene.changes.is_empty() { charts.len() } else { 0 };
-    charts.splice(place..place, charts::backlog(view, &scene.changes));
+    let stepped = step.map(|step| iteration(scene, step, flow));
+    let convergence = Some(charts::convergence(view.result(), scene.optimum, chosen));
+    let backlog = charts::backlog(view, &scene.changes);
+    let (details, charts) = match sweep {
+        None => (backlog, [stepped, convergence, None]),
+        sweep if scene.changes.is_empty() => (stepped, [sweep, convergence, backlog]),
+        sweep => (stepped, [backlog, sweep, convergence]),
+    };
     Panels {
         system: vec![system(scene)],
-        details: step.map(|step| iteration(scene, step, flow)).into_iter().collect(),
-        charts,
+        details: details.into_iter().collect(),
+        charts: charts.into_iter().flatten().collect(),
         timeline: Some(Timeline { duration: scene.duration, pace: (scene.hop_time / HOP).min(scene.duration / 10.0) }),
         steps: step.map(|step| Steps {
             figure: ITERATION,

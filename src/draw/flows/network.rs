@@ -165,7 +165,7 @@ impl Network {
         };
         let mut taken: Vec<Rect> = Vec::new();
         for (label, at) in labels.iter().zip(places).filter(|_| places.len() <= 400 && *radius >= 7.0) {
-            let at = [at[0] + radius * 0.7, at[1] + radius * 0.7 + 6.0];
+            let at = [at[0] + radius * 0.85, at[1] + radius * 0.7 + 6.0];
             let label = text::fit(label, LABEL_SIZE, 64.0_f64.min(frame.width - at[0]));
             let rect = Rect::new(at[0], at[1] - 6.0, text::width(&label, LABEL_SIZE), 12.0);
             let covers = |other: &Rect| {

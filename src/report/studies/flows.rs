@@ -79,7 +79,8 @@ fn limit(links: &[Value]) -> String {
 pub(super) fn outlook(result: &PointResult) -> Option<Result<(Policy, String), String>> {
     let policy = Policy::from_word(result.detail.get("policy")?.as_str()?)?;
     let headroom = result.metric("headroom").analytic()?;
-    let best = result.metric("best_fixed_delay").analytic().map(|delay| show(delay, Unit::SECONDS, 3));
+    let when = if result.detail.contains_key("changes") { " after the last change" } else { "" };
+    let best = result.metric("best_fixed_delay").analytic().map(|delay| show(delay, Unit::SECONDS, 3) + when);
     let Some(best) = best.filter(|_| headroom > 1.0 + 1e-9) else {
         let remedy = if headroom > 1.0 - 1e-9 {
             "the load is exactly the capacity".to_owned()
@@ -103,7 +104,7 @@ pub(super) fn ending(result: &PointResult, policy: Policy) -> Option<String> {
         format!(" About {} tuples in each run never arrive, and no delay counts them.", words::rounded(left.round(), 2))
     });
     let recovery = result.metric("recovery").mean.map(|seconds| {
-        format!(" After the last change it recovers in {} on average.", show(seconds, Unit::SECONDS, 2))
+        format!(" The backlog recovers from that change in {} on average.", show(seconds, Unit::SECONDS, 2))
     });
     let room = match result.metric("headroom").analytic()? {
         headroom @ 2.0.. => format!("{}-fold", words::rounded(headroom, 2)),

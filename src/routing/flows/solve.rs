@@ -12,7 +12,7 @@ use super::traffic::{Traffic, backlog, busiest, cost};
 use crate::base::words;
 use crate::routing::metrics::{BACKLOG, BEST_FIXED_DELAY, DELAY, HEADROOM, HOPS, THROUGHPUT};
 use crate::routing::queue::{Load, ONLINE_KNEE};
-use crate::routing::{Policy, settling};
+use crate::routing::{Policy, order, settling};
 use crate::sim::{Analytic, Cache, Run, Solution, Status};
 
 const ENOUGH_HEADROOM: f64 = 1.0 + 1e-9;
@@ -93,6 +93,9 @@ pub fn solve(settings: &Settings, run: &Run, cache: &Cache) -> Solution {
     let (analysis, policy, network) = (Analysis::of(settings, run, cache), settings.routing.policy, &settings.network);
     let (traffic, mut solution) = (&analysis.traffic, Solution::default());
     solution.describe("policy", policy);
+    if !settings.changes.is_empty() {
+        solution.describe("changes", settings.changes.len());
+    }
     solution.describe("network", json!({ "nodes": network.node_count(), "links": network.links().count() }));
     report_headroom(settings, &analysis, settings.last(run).1, &mut solution);
     let formulas = if traffic.has_one_size() { Analytic::Exact } else { Analytic::Approx };
@@ -134,15 +137,13 @@ fn ends(settings: &Settings, link: usize) -> Value {
 }
 
 fn busiest_links(settings: &Settings, loads: &[Load]) -> Vec<Value> {
-    let mut used: Vec<usize> = (0..loads.len()).filter(|&link| loads[link].work > 0.0).collect();
-    let listed = std::iter::from_fn(|| {
-        let place = (0..used.len()).min_by(|&a, &b| loads[used[b]].work.total_cmp(&loads[used[a]].work))?;
-        let link = used.remove(place);
+    let used = order::descending(loads.iter().map(|load| load.work)).into_iter().filter(|&link| loads[link].work > 0.0);
+    let listed = used.take(LISTED_LINKS).map(|link| {
         let mut entry = ends(settings, link);
         entry["utilisation"] = loads[link].work.into();
-        Some(entry)
+        entry
     });
-    listed.take(LISTED_LINKS).collect()
+    listed.collect()
 }
 
 fn report_headroom(settings: &Settings, analysis: &Analysis, load: f64, solution: &mut Solution) {

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::base::{Entry, words};
+use crate::base::{Entry, Problems, words};
 use crate::network::Network;
 use crate::routing::graph::Graph;
+use crate::routing::order;
 
 const MOST_MEMBERS: f64 = 1000.0;
 const MOST_HOPS: usize = 1000;
+/// Summed over the paths of all sensor tables.
+const MOST_PATH_LENGTH: usize = 20_000;
 /// Sensor tables, times nodes and links: the work of choosing a head.
 const MOST_WORK: u64 = 20_000_000;
 
@@ -45,7 +48,7 @@ impl Formation {
             Some((network.read_node(&node)? as usize, bits))
         });
         // Too many members are reported where the queues are read.
-        let quiet = crate::base::Problems::default();
+        let quiet = Problems::default();
         let (count, _) = member_count(&cluster.reporting_to(&quiet)).unwrap_or((1, 0.0));
         let (stated, sources) = (stated?, sources?);
         list.require(stated.is_some() || sources.len() as u64 * graph.size() as u64 <= MOST_WORK, || {
@@ -64,16 +67,21 @@ impl Formation {
             ));
         };
         let tree = graph.tree(members[0], &graph.bit_times());
-        let mut is_hop = vec![false; graph.links.len()];
+        let (mut is_hop, mut length) = (vec![false; graph.links.len()], 0);
         for (&(node, _), sensor) in sources.iter().zip(list.items()) {
             sensor.get("node").require(tree.costs[node].is_finite(), || {
                 "cannot reach cluster.head; add links, or choose another head".into()
             })?;
-            graph.path(&tree, node).into_iter().for_each(|link| is_hop[link] = true);
+            let path = graph.path(&tree, node);
+            length += path.len();
+            path.into_iter().for_each(|link| is_hop[link] = true);
         }
         let hops: Vec<usize> = (0..is_hop.len()).filter(|&link| is_hop[link]).collect();
         list.require(hops.len() <= MOST_HOPS, || {
             format!("needs {} to reach the head, and the limit is {MOST_HOPS}", words::counted(hops.len(), "link"))
+        })?;
+        list.require(length <= MOST_PATH_LENGTH, || {
+            format!("has paths of {} in all, and the limit is {MOST_PATH_LENGTH}", words::counted(length, "hop"))
         })?;
         Some(Self { network, graph, members, sensors: sources.iter().map(|source| source.0).collect(), hops })
     }
@@ -92,10 +100,12 @@ fn heads(graph: &Graph, sources: &[(usize, f64)]) -> Vec<usize> {
     for &(node, bits) in sources {
         air_times.iter_mut().zip(reversed.tree(node, &weights).costs).for_each(|(sum, cost)| *sum += bits * cost);
     }
-    let mut heads: Vec<usize> = (0..air_times.len()).filter(|&node| air_times[node].is_finite()).collect();
     // Air times are compared in single precision, so that sums which differ only by rounding tie.
-    let rank = |node: usize| ((air_times[node] as f32).to_bits(), usize::MAX - graph.out_of(node).len(), node);
-    heads.sort_unstable_by_key(|&node| rank(node));
+    let rank = |node: usize| {
+        u64::from((air_times[node] as f32).to_bits()) << 32 | u64::from(!(graph.out_of(node).len() as u32))
+    };
+    let mut heads = order::ascending(&(0..air_times.len()).map(rank).collect::<Vec<_>>());
+    heads.retain(|&node| air_times[node].is_finite());
     heads
 }
 

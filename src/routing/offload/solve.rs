@@ -20,6 +20,9 @@ pub fn solve(settings: &Settings, run: &Run) -> Solution {
     let (system, policy, images) = (&settings.last, settings.routing.policy, &settings.images);
     let mut solution = Solution::default();
     solution.describe("policy", policy);
+    if !settings.changes.is_empty() {
+        solution.describe("changes", settings.changes.len());
+    }
     settings.formation.iter().for_each(|formation| report_cluster(formation, &mut solution));
     // Che's hit rate is approximate, and no formula allows for forking.
     let (is_given, is_plain) = (images.archive.is_none(), images.archive.is_none() && !images.is_forked);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::routing::order;
 use crate::routing::queue::Load;
 use crate::routing::schedule::Pace;
 
@@ -171,8 +172,6 @@ impl System {
 
     /// The sensors' indices, those with the largest tuples first.
     pub fn largest_first(&self) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.sensors.len()).collect();
-        order.sort_by(|&a, &b| self.sensors[b].size.total_cmp(&self.sensors[a].size));
-        order
+        order::descending(self.sensors.iter().map(|sensor| sensor.size))
     }
 }

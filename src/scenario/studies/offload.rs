@@ -47,6 +47,7 @@ pub static DEFINITION: Definition = Definition {
         "kurose-minimum-delay",
         "kurose-policies",
         "kurose-cache",
+        "offload-variants",
         "offload-recovery",
         "offload-lru-cache",
         "offload-virtual-cluster"

@@ -64,7 +64,7 @@ fn at_light_load_tuples_wander_and_duplicates_help_where_lifo_cannot() {
     let [shortest, plain, lifo, bwar] =
         ["shortest-path", "backpressure", "backpressure-lifo", "bwar"].map(|policy| under(policy, &["load=0.03"]));
     assert!(is_below(&shortest, &plain, "delay", 0.25) && is_below(&shortest, &plain, "hops", 0.25));
-    assert!(is_below(&bwar, &plain, "delay", 0.25) && is_below(&plain, &bwar, "control_messages", 2.0));
+    assert!(is_below(&bwar, &plain, "delay", 0.25) && is_below(&shortest, &bwar, "hops", 0.5));
     assert_near(mean(&lifo, "delay") / mean(&plain, "delay"), 1.0, 0.02);
 }
 

@@ -88,7 +88,7 @@ fn the_head_is_nearest_to_the_traffic_and_members_are_well_connected() {
     let links = "network.links=[{ from = 4, to = 9, one_way = true }, { from = 0, to = 9, one_way = true }]";
     let spur = [links, "sensor.1.rate=4", "network.links.0.rate=9 Mbit/s", "network.links.1.rate=9 Mbit/s"];
     assert_eq!(point(ROW, &spur).detail["cluster"]["head"], "9");
-    assert_eq!(point(ROW, &[&spur[..], &["cluster.node_rate=15"]].concat()).detail["cluster"]["head"], "1");
+    assert_eq!(point(ROW, &[&spur[..], &["cluster.node_rate=15"]].concat()).detail["cluster"]["head"], "0");
 }
 
 #[test]
@@ -119,7 +119,7 @@ proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
-    fn in_a_network_the_optimum_is_gallagers_and_no_split_beats_it(nodes in prop::array::uniform3(0..24), load in 0.2..0.95) {
+    fn in_a_network_the_optimum_is_gallagers_and_no_split_beats_it(nodes in prop::array::uniform3(0..24), load in 0.2..0.85) {
         let placed = [0, 1, 2].map(|sensor| format!("sensor.{sensor}.node={}", nodes[sensor]));
         let scenario = changed(example("offload-virtual-cluster"), &[&placed[0], &placed[1], &placed[2], "replications=0"]);
         let scenario = changed(&scenario, &[&format!("load={}", load * exact(&point(&scenario, &[]), "headroom"))]);

@@ -185,9 +185,12 @@ impl OffloadSimulation {
     }
 
     fn depart(&mut self, now: Time, queue: usize, tuple: Tuple, observer: &mut impl Observer<Happening>) {
-        observer.observe(now, Happening::Served { tuple: tuple.id, at: Station::of(queue) });
+        let (at, next) = (Station::of(queue), self.system.queues[queue].next);
+        if next.map(Station::of) != Some(at) {
+            observer.observe(now, Happening::Served { tuple: tuple.id, at });
+        }
         self.servers[queue].busy -= 1;
-        match self.system.queues[queue].next {
+        match next {
             _ if tuple.part == Part::Branch => self.finish_branch(now, tuple),
             _ if self.meter.is_stale(&tuple) => {}
             Some(next) => self.enter(now, next, tuple),
