@@ -11,11 +11,44 @@ pub const CEILING: Measure = Measure::new(
     Unit::Share,
     "The chance that source and sink are connected at all, which no placement can pass.",
 );
+pub const IDEAL_DELIVERY: Measure = Measure::new(
+    "ideal_delivery",
+    "Delivery if ideal",
+    Unit::Share,
+    "Under a real radio or protocol, what the ideal ones would deliver.",
+);
 pub const LATENCY: Measure =
     Measure::new("latency", "Latency", Unit::SECONDS, "A delivered tuple's mean time from source to sink.");
+pub const PERCENTILES: [(u64, Measure); 3] = [
+    (
+        50,
+        Measure::new(
+            "latency_p50",
+            "Latency, median",
+            Unit::SECONDS,
+            "Half of a run's delivered tuples take no longer.",
+        ),
+    ),
+    (95, Measure::new("latency_p95", "Latency, 95th percentile", Unit::SECONDS, "95% of them take no longer.")),
+    (99, Measure::new("latency_p99", "Latency, 99th percentile", Unit::SECONDS, "99% of them take no longer.")),
+];
 pub const THROUGHPUT: Measure =
     Measure::new("throughput", "Throughput", Unit::PER_SECOND, "Delivered, over the time after the warm-up.");
-pub const FRAMES: Measure = count("frames", "Frames", "Transmissions in a run, warm-up included.");
+pub const FRAMES: Measure = count("frames", "Frames", "Transmissions of any kind in a run, warm-up included.");
+pub const RETRIES: Measure = count("retries", "Retries", "The frames that were not a first attempt.");
+pub const COLLISIONS: Measure =
+    count("collisions", "Collisions", "How often a frame overlapped with another at a node that it was meant for.");
+pub const OVERHEAD: Measure = Measure::new(
+    "overhead",
+    "Control overhead",
+    Unit::Share,
+    "The routing messages' share of all the time on the air.",
+);
+pub const BUSIEST_LOAD: Measure = count(
+    "busiest_load",
+    "Busiest node's load",
+    "Its time on the air, over the run's length. Only the ideal radio can pass 1.",
+);
 pub const SENT: Measure = count("sent", "Sent", "The results that a perfect network would give in a run.");
 pub const DELIVERED: Measure = count("delivered", "Delivered", "Those that reached the sink.");
 pub const DROPPED: Measure = count("dropped", "Dropped", "Those that were lost, for any cause.");
@@ -34,21 +67,74 @@ pub enum Cause {
     NoRoute,
     NoReplica,
     NodeDown,
+    QueueFull,
+    Expired,
+    RetryLimit,
 }
 
 impl Cause {
-    pub const ALL: [Self; 4] = [Self::SourceDown, Self::NoRoute, Self::NoReplica, Self::NodeDown];
+    pub const ALL: [Self; 7] = [
+        Self::SourceDown,
+        Self::NoRoute,
+        Self::NoReplica,
+        Self::NodeDown,
+        Self::QueueFull,
+        Self::Expired,
+        Self::RetryLimit,
+    ];
 
     pub const fn measure(self) -> Measure {
         match self {
             Self::SourceDown => count("dropped_source_down", "Dropped: source down", "The source's node was down."),
-            Self::NoRoute => count("dropped_no_route", "Dropped: no route", "The sink could not be reached."),
+            Self::NoRoute => {
+                count("dropped_no_route", "Dropped: no route", "The sink could not be reached, or AODV had no route.")
+            }
             Self::NoReplica => count(
                 "dropped_no_replica",
                 "Dropped: no replica",
                 "The sink could be reached, but not through every operator.",
             ),
-            Self::NodeDown => count("dropped_node_down", "Dropped: node down", "The next node failed during the hop."),
+            Self::NodeDown => {
+                count("dropped_node_down", "Dropped: node down", "The next node was down, or the one that held it.")
+            }
+            Self::QueueFull => {
+                count("dropped_queue_full", "Dropped: queue full", "The radio's queue, or AODV's buffer, had no room.")
+            }
+            Self::Expired => count("dropped_expired", "Dropped: queued too long", "It outstayed radio.queue_time."),
+            Self::RetryLimit => count(
+                "dropped_retry_limit",
+                "Dropped: retry limit",
+                "No attempt reached the next node, though that was up.",
+            ),
+        }
+    }
+}
+
+/// What a transmission carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FrameKind {
+    Data,
+    Ack,
+    Request,
+    Reply,
+    Error,
+    Hello,
+}
+
+impl FrameKind {
+    pub const ALL: [Self; 6] = [Self::Data, Self::Ack, Self::Request, Self::Reply, Self::Error, Self::Hello];
+    pub const ROUTING: [Self; 4] = [Self::Request, Self::Reply, Self::Error, Self::Hello];
+
+    pub const fn measure(self) -> Measure {
+        match self {
+            Self::Data => count("frames_data", "Frames: data", "Those that carry a tuple, retries included."),
+            Self::Ack => count("frames_ack", "Frames: ACK", "802.11's acknowledgements."),
+            Self::Request => {
+                count("frames_rreq", "Frames: route request", "AODV's RREQ, at each node that sends it on.")
+            }
+            Self::Reply => count("frames_rrep", "Frames: route reply", "AODV's RREP, at each hop."),
+            Self::Error => count("frames_rerr", "Frames: route error", "AODV's RERR."),
+            Self::Hello => count("frames_hello", "Frames: hello", "AODV's hello messages."),
         }
     }
 }
@@ -58,7 +144,21 @@ pub const MEASURES: &[Measure] = &[
     CEILING,
     LATENCY,
     THROUGHPUT,
+    IDEAL_DELIVERY,
+    PERCENTILES[0].1,
+    PERCENTILES[1].1,
+    PERCENTILES[2].1,
     FRAMES,
+    FrameKind::Data.measure(),
+    FrameKind::Ack.measure(),
+    FrameKind::Request.measure(),
+    FrameKind::Reply.measure(),
+    FrameKind::Error.measure(),
+    FrameKind::Hello.measure(),
+    RETRIES,
+    COLLISIONS,
+    OVERHEAD,
+    BUSIEST_LOAD,
     SENT,
     DELIVERED,
     DROPPED,
@@ -66,6 +166,9 @@ pub const MEASURES: &[Measure] = &[
     Cause::NoRoute.measure(),
     Cause::NoReplica.measure(),
     Cause::NodeDown.measure(),
+    Cause::QueueFull.measure(),
+    Cause::Expired.measure(),
+    Cause::RetryLimit.measure(),
     IN_FLIGHT,
     DUPLICATES,
 ];

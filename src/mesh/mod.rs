@@ -1,14 +1,19 @@
 //! Replicated operators on a network whose nodes fail: Kurose et al., "Adaptive Data Stream Processing for Hybrid
 //! Coalition Networks", section III.
 
+pub mod aodv;
+pub mod carrier;
 pub mod exact;
 pub mod metrics;
 mod placement;
+pub mod radio;
 mod routes;
 pub mod scene;
 pub mod settings;
 pub mod simulation;
 mod solve;
+mod traffic;
+pub mod window;
 
 pub use settings::Settings;
 pub use solve::solve;

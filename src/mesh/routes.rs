@@ -1,8 +1,10 @@
-//! The ideal protocol: every node knows, at every instant, the fewest hops through the remaining operators.
+//! Perfect knowledge: every node knows, at every instant, the fewest hops through the remaining operators.
+//!
+//! The ideal protocol takes each hop from it. Under AODV it only chooses the next replica.
 
 use std::collections::VecDeque;
 
-use crate::network::{Network, Node};
+use crate::network::{Node, World};
 
 const UNREACHABLE: u32 = u32::MAX;
 
@@ -15,30 +17,40 @@ pub struct Routes {
     valid_from: usize,
     last: usize,
     queue: VecDeque<Node>,
+    /// Stages and nodes for which the next replica is known, and that replica.
+    choices: Vec<(usize, Node, Node)>,
 }
 
 impl Routes {
-    pub fn new(network: &Network, stages: usize) -> Self {
-        let (nodes, last) = (network.node_count(), stages - 1);
-        Self { hops: vec![UNREACHABLE; nodes * last], nodes, valid_from: last, last, queue: VecDeque::new() }
+    pub fn new(nodes: usize, stages: usize) -> Self {
+        let last = stages - 1;
+        Self {
+            hops: vec![UNREACHABLE; nodes * last],
+            nodes,
+            valid_from: last,
+            last,
+            queue: VecDeque::new(),
+            choices: Vec::new(),
+        }
     }
 
-    /// To be called whenever a node fails or recovers.
+    /// To be called whenever a node or a link changes.
     pub fn forget(&mut self) {
         self.valid_from = self.last;
+        self.choices.clear();
     }
 
     /// Brings the costs up to date for tuples that have passed `stage`.
-    pub fn refresh(&mut self, stage: usize, network: &Network, hosts: &[Vec<Node>], is_up: &[bool]) {
+    pub fn refresh(&mut self, stage: usize, world: &World, hosts: &[Vec<Node>]) {
         while self.valid_from > stage {
             let next = self.valid_from;
             let onward = |&node: &Node| Some((if next == self.last { 0 } else { self.hops(next, node)? }, node));
             let mut replicas: Vec<(u32, Node)> =
-                hosts[next].iter().filter(|&&node| is_up[node as usize]).filter_map(onward).collect();
+                hosts[next].iter().filter(|&&node| world.is_up(node)).filter_map(onward).collect();
             replicas.sort_unstable_by(|a, b| b.cmp(a));
             self.valid_from -= 1;
             let hops = &mut self.hops[self.valid_from * self.nodes..][..self.nodes];
-            spread(hops, replicas, &mut self.queue, network, is_up);
+            spread(hops, replicas, &mut self.queue, world);
         }
     }
 
@@ -54,21 +66,37 @@ impl Routes {
     }
 
     /// The neighbour on a cheapest way. Of several, it is the one listed first.
-    pub fn next_hop(&self, stage: usize, node: Node, network: &Network) -> Option<Node> {
+    pub fn next_hop(&self, stage: usize, node: Node, world: &World) -> Option<Node> {
         let remaining = self.hops(stage, node)?.checked_sub(1)?;
-        network.receivers(node).iter().copied().find(|&neighbour| self.hops(stage, neighbour) == Some(remaining))
+        world.links.receivers(node).iter().copied().find(|&neighbour| self.hops(stage, neighbour) == Some(remaining))
+    }
+
+    /// The one of the next stage's `replicas` that a cheapest way leads through. Of several, it is the one listed first.
+    pub fn next_replica(&mut self, stage: usize, node: Node, world: &World, replicas: &[Node]) -> Option<Node> {
+        let mut remaining = self.hops(stage, node)?;
+        if let Some(known) = self.choices.iter().find(|choice| (choice.0, choice.1) == (stage, node)) {
+            return Some(known.2);
+        }
+        // Follows all the cheapest ways at once, a hop at a time.
+        let (mut front, mut first) = (vec![node], replicas.len());
+        while !front.is_empty() {
+            let onward = |replica: Node| if stage + 1 == self.last { Some(0) } else { self.hops(stage + 1, replica) };
+            let is_met = |&replica: &Node| front.binary_search(&replica).is_ok() && onward(replica) == Some(remaining);
+            first = replicas[..first].iter().position(is_met).unwrap_or(first);
+            let Some(fewer) = remaining.checked_sub(1) else { break };
+            let neighbours = front.iter().flat_map(|&node| world.links.receivers(node)).copied();
+            (front, remaining) = (neighbours.filter(|&next| self.hops(stage, next) == Some(fewer)).collect(), fewer);
+            front.sort_unstable();
+            front.dedup();
+        }
+        self.choices.push((stage, node, replicas[first]));
+        Some(replicas[first])
     }
 }
 
 /// A breadth-first search against the direction of travel, which each replica joins when the search has come to the
 /// replica's own onward cost. `replicas` has the cheapest last.
-fn spread(
-    hops: &mut [u32],
-    mut replicas: Vec<(u32, Node)>,
-    queue: &mut VecDeque<Node>,
-    network: &Network,
-    is_up: &[bool],
-) {
+fn spread(hops: &mut [u32], mut replicas: Vec<(u32, Node)>, queue: &mut VecDeque<Node>, world: &World) {
     hops.fill(UNREACHABLE);
     loop {
         let frontier = queue.front().map_or(UNREACHABLE, |&node| hops[node as usize]);
@@ -83,8 +111,8 @@ fn spread(
                 None => return,
             },
         };
-        for &sender in network.senders(node) {
-            if is_up[sender as usize] && hops[sender as usize] == UNREACHABLE {
+        for &sender in world.links.senders(node) {
+            if world.is_up(sender) && hops[sender as usize] == UNREACHABLE {
                 hops[sender as usize] = hops[node as usize] + 1;
                 queue.push_back(sender);
             }

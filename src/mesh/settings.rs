@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::aodv::{Constants, Hello};
+use super::radio;
 use crate::base::schema::{Field, Kind};
 use crate::base::{Entry, limits, words};
+use crate::choices;
 use crate::network::churn::Churn;
-use crate::network::{Network, Node};
+use crate::network::movement::Mobility;
+use crate::network::{Links, Network, Node};
 use crate::query::settings::{ARRIVALS, INPUTS, KIND, NAME, PERIOD, RATE, SIZE};
 use crate::query::{Arrivals, OperatorKind, Query};
-use crate::sim::{Run, Time};
+use crate::sim::{Run, Seed, Time};
 
 /// Nothing contends on the ideal radio, so only this bounds the tuples that are in the air at once.
 const MOST_TUPLES_PER_HOP: f64 = 10_000.0;
@@ -55,34 +59,33 @@ pub const PLACEMENT: Field = Field::new(
     "Where the replicas run.",
 );
 
-pub const RADIO: Field = Field::new(
-    "radio",
-    "Radio",
-    Kind::Table(&[
-        Field::new("rate", "Rate", Kind::BIT_RATE, "A hop takes the tuple's size over this rate.").default("2 Mbit/s"),
-        Field::new("model", "Model", Kind::Choice(&["ideal"]), "Nothing contends, and no frame is lost.")
-            .default("ideal")
-            .text_only(),
-    ]),
-    "How a tuple crosses a link.",
-);
+choices! {
+    Protocol { Ideal = "ideal", Aodv = "aodv" }
+}
 
 pub const ROUTING: Field = Field::new(
     "routing",
     "Routing",
     Kind::Table(&[
-        Field::new("protocol", "Protocol", Kind::Choice(&["ideal"]), "Routes change the instant the network does.")
-            .default("ideal"),
+        Field::new(
+            "protocol",
+            "Protocol",
+            Protocol::KIND,
+            "Ideal routes change the instant the network does; AODV has to find them.",
+        )
+        .default("ideal"),
         Field::new("knowledge", "Knowledge", Kind::Choice(&["perfect"]), "Each node sees the true costs.")
-            .default("perfect"),
+            .default("perfect")
+            .text_only(),
         Field::new("policy", "Policy", Kind::Choice(&["hops"]), "The fewest hops over the whole remaining way.")
-            .default("hops"),
+            .default("hops")
+            .text_only(),
         Field::new("guarantee", "Guarantee", Kind::Choice(&["at-most-once"]), "A dropped tuple is not sent again.")
-            .default("at-most-once"),
+            .default("at-most-once")
+            .text_only(),
     ]),
     "How a tuple chooses its next hop and replica.",
-)
-.text_only();
+);
 
 pub const DRAIN: Field =
     Field::new("drain", "Drain", Kind::INSTANT, "The time after the duration for tuples in flight to land.")
@@ -93,8 +96,8 @@ pub const DRAIN: Field =
 pub struct Stage {
     pub name: String,
     pub hosts: Hosts,
-    /// The time that its output takes over one link.
-    pub hop_time: Time,
+    /// The size of its output.
+    pub bits: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -128,15 +131,27 @@ pub struct Settings {
     pub rate: f64,
     pub arrivals: Arrivals,
     pub churn: Churn,
+    /// `None` if nothing moves.
+    pub mobility: Option<Arc<Mobility>>,
+    pub radio: radio::Settings,
+    /// `None` under the ideal protocol.
+    pub aodv: Option<Arc<Constants>>,
     pub drain: Time,
 }
 
 impl Settings {
-    pub fn read(root: &Entry, network: Option<Arc<Network>>, run: Option<&Run>) -> Option<Self> {
+    /// `mobility` is `None` if it was refused.
+    pub fn read(
+        root: &Entry,
+        network: Option<Arc<Network>>,
+        mobility: Option<Option<Arc<Mobility>>>,
+        run: Option<&Run>,
+    ) -> Option<Self> {
         let (list, items) = (root.get("operator"), root.get("operator").items());
         let query = crate::query::settings::read(&list).filter(|query| is_chain(query, &items));
         let source = query.as_ref().map(|query| &items[query.order()[0]]);
         let is_complete = source.is_some_and(has_rate_and_size);
+        let (radio, constants) = (radio::Settings::read(&root.get("radio")), Constants::read(&root.get("aodv")));
         let network = network?;
         let churn = Churn::read(&root.get("churn"), &network, run);
         let replicas = root.get("placement").get("replicas");
@@ -144,30 +159,38 @@ impl Settings {
         let (query, hosts) = (query?, hosts?);
 
         let mut size = query.operators[query.order()[0]].size;
-        let radio_rate = root.get("radio").get("rate").number();
         let stages = query.order().iter().map(|&index| {
             size = query.operators[index].size.or(size);
-            let hop_time = Time::from_seconds(size.unwrap_or(0.0) / radio_rate.unwrap_or(1.0));
-            Stage { name: query.name(index).to_owned(), hosts: hosts[index].clone(), hop_time }
+            Stage { name: query.name(index).to_owned(), hosts: hosts[index].clone(), bits: size.unwrap_or(0.0) }
         });
         let stages: Vec<Stage> = stages.collect();
         check_room(&stages, &network, &replicas)?;
 
-        let (run, churn, first) =
-            (run?, churn.filter(|_| is_complete && radio_rate.is_some())?, &query.operators[query.order()[0]]);
+        let (run, churn, first) = (run?, churn.filter(|_| is_complete)?, &query.operators[query.order()[0]]);
         let (rate, drain) = (first.rate? * run.load, Time::from_seconds(root.get("drain").number()?));
         let rate_entry = source?.get(if source?.get("period").is_stated() { "period" } else { "rate" });
-        let slowest = stages.iter().map(|stage| stage.hop_time).max()?.min(run.duration).seconds();
+        let (radio, mobility, end) = (radio?, mobility?, run.duration + drain);
+        let aodv =
+            (Protocol::read(&root.get("routing").get("protocol"))? == Protocol::Aodv).then_some(Arc::new(constants?));
+        let largest = stages.iter().map(|stage| stage.bits).fold(0.0, f64::max);
+        let slowest = (largest / radio.rate).min(run.duration.seconds());
+        let is_bounded = run.replications == 0 || radio.model != radio::Model::Ideal;
+        let hellos = aodv
+            .as_ref()
+            .filter(|aodv| aodv.hello != Hello::None)
+            .map_or(0.0, |aodv| network.node_count() as f64 * end.seconds() / aodv.hello_interval.seconds());
         let checks = [
             run.limit_tuples(&rate_entry, rate).and_then(|()| {
-                rate_entry.require(run.replications == 0 || rate * slowest <= MOST_TUPLES_PER_HOP, || {
+                rate_entry.require(is_bounded || rate * slowest <= MOST_TUPLES_PER_HOP, || {
                     format!(
                         "is {} times what the radio carries, and the limit is 10,000",
                         words::rounded(rate * slowest, 3)
                     )
                 })
             }),
-            churn.limit_events(&root.get("churn"), &network, run, run.duration + drain),
+            churn.limit_events(&root.get("churn"), &network, run, end),
+            run.limit(&root.get("aodv").get("hello_interval"), hellos, limits::EVENTS, "hello messages"),
+            mobility.as_ref().map_or(Some(()), |mobility| mobility.limit_events(&root.get("mobility"), end)),
         ];
         checks.iter().all(Option::is_some).then_some(Self {
             network,
@@ -175,8 +198,21 @@ impl Settings {
             rate,
             arrivals: first.arrivals,
             churn,
+            mobility,
+            radio,
+            aodv,
             drain,
         })
+    }
+
+    /// Whether the radio and the protocol are both ideal.
+    pub fn is_ideal(&self) -> bool {
+        self.radio.model == radio::Model::Ideal && self.aodv.is_none()
+    }
+
+    /// The links at the start of one replication.
+    pub fn links(&self, seed: Seed) -> Links {
+        Links::new(&self.network, self.mobility.as_ref(), seed)
     }
 
     /// The operators between the source and the sink.

@@ -1,58 +1,38 @@
-//! Tuples routed hop by hop through the replicas, while nodes fail and recover.
+//! Tuples on their way through the replicas, while nodes move, fail and recover.
+//!
+//! The [`World`] says who is up and linked, the [`Carrier`] takes a tuple from one node to another, and this file
+//! decides where it goes next. Of events at one instant, the world's come first, then the source's, then the carrier's.
 
 use std::sync::Arc;
 
+use super::aodv::Datagram;
+use super::carrier::{Carrier, Outcome, Packet, Signal};
 use super::metrics::{self, Cause};
 use super::routes::Routes;
 use super::{Settings, placement};
-use crate::network::Node;
-use crate::network::churn::Spells;
+use crate::network::{Change, Node, World};
 use crate::query::Arrivals;
-use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
+use crate::sim::{Histogram, Observer, Purpose, Record, Run, Simulation, Solution, Stream, Time};
 
 /// What an observer hears.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Happening {
-    NodeChanged {
-        node: Node,
-        is_up: bool,
-    },
-    Emitted {
-        tuple: u64,
-        node: Node,
-    },
-    /// A tuple that has passed `stage` sets out for the next node.
-    Hopped {
-        tuple: u64,
-        stage: u32,
-        to: Node,
-    },
-    Delivered {
-        tuple: u64,
-    },
-    Dropped {
-        tuple: u64,
-        cause: Cause,
-    },
+    Changed(Change),
+    Emitted { tuple: u64, node: Node },
+    Aired(Signal<Tuple>),
+    Delivered { tuple: u64 },
+    Dropped { tuple: u64, cause: Cause },
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Tuple {
-    id: u64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuple {
+    pub id: u64,
     born: Time,
     /// The last stage that it has passed.
-    stage: u32,
+    pub stage: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Event {
-    Outage { node: Node, begins: bool },
-    SpellEnds { node: Node },
-    Emission,
-    Landing { node: Node, tuple: Tuple },
-}
-
-/// Counts of the tuples born after the warm-up, and of all frames.
+/// Counts of the tuples born after the warm-up.
 #[derive(Clone, Debug, Default)]
 struct Totals {
     sent: u64,
@@ -60,22 +40,20 @@ struct Totals {
     delivered: u64,
     dropped: [u64; Cause::ALL.len()],
     latency: f64,
-    frames: u64,
+    latencies: Histogram,
 }
 
 #[derive(Clone, Debug)]
 pub struct MeshSimulation {
     settings: Arc<Settings>,
     run: Run,
+    replication: u32,
     hosts: Vec<Vec<Node>>,
-    events: EventQueue<Event>,
-    /// `None` for a node that does not fail at random.
-    spells: Vec<Option<Spells>>,
-    /// The listed outages that each node is in.
-    outages: Vec<u32>,
-    is_up: Vec<bool>,
+    world: World,
+    carrier: Carrier<Tuple>,
     routes: Routes,
     arrivals: Stream,
+    next_emission: Time,
     next_id: u64,
     totals: Totals,
 }
@@ -85,41 +63,35 @@ impl MeshSimulation {
         let Settings { network, churn, stages, .. } = &*settings;
         let seed = run.seed_of(replication);
         let hosts = placement::place(&settings, seed);
-        let mut events = EventQueue::default();
-        // These go in first, so a tuple meets an outage that begins or ends at the very instant it moves.
-        for outage in &churn.outages {
-            events.schedule(outage.from, Event::Outage { node: outage.node, begins: true });
-            events.schedule(outage.to, Event::Outage { node: outage.node, begins: false });
-        }
-        let ends = [hosts[0][0], hosts[stages.len() - 1][0]];
-        let spells = network.nodes().map(|node| {
-            let fails = churn.dynamicity > 0.0 && (churn.endpoints_fail || !ends.contains(&node));
-            let mut spells = fails.then(|| Spells::new(churn, seed, network.id(node)))?;
-            if churn.is_random() {
-                events.schedule(spells.draw(churn), Event::SpellEnds { node });
-            }
-            Some(spells)
-        });
-        let spells: Vec<Option<Spells>> = spells.collect();
+        let world = World::new(network, settings.links(seed), churn, &[hosts[0][0], hosts[stages.len() - 1][0]], seed);
         let mut simulation = Self {
             run: *run,
+            replication,
             hosts,
-            events,
-            is_up: spells.iter().map(|spells| spells.as_ref().is_none_or(|spells| spells.is_up)).collect(),
-            spells,
-            outages: vec![0; network.node_count()],
-            routes: Routes::new(network, stages.len()),
+            carrier: Carrier::new(&settings.radio, settings.aodv.as_ref(), &world, seed),
+            world,
+            routes: Routes::new(network.node_count(), stages.len()),
             arrivals: seed.named_stream(Purpose::ARRIVALS, &stages[0].name),
+            next_emission: Time::ZERO,
             next_id: 0,
             totals: Totals::default(),
             settings,
         };
-        simulation.schedule_emission(Time::ZERO);
+        simulation.schedule_emission();
         simulation
     }
 
-    pub fn is_up(&self) -> &[bool] {
-        &self.is_up
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn carrier(&self) -> &Carrier<Tuple> {
+        &self.carrier
+    }
+
+    /// When the next event is due.
+    pub fn next_time(&self) -> Time {
+        self.world.next_time().min(self.next_emission).min(self.carrier.next_time())
     }
 
     /// The tuples that were sent, delivered and dropped so far, after the warm-up.
@@ -127,52 +99,45 @@ impl MeshSimulation {
         [self.totals.sent, self.totals.delivered, self.totals.dropped.iter().sum()]
     }
 
-    fn schedule_emission(&mut self, now: Time) {
+    fn schedule_emission(&mut self) {
         let time = match self.settings.arrivals {
             Arrivals::Periodic => Time::from_seconds((self.next_id as f64 + 0.5) / self.settings.rate),
-            Arrivals::Poisson => now + Time::from_seconds(self.arrivals.exponential(1.0 / self.settings.rate)),
+            Arrivals::Poisson => {
+                self.next_emission + Time::from_seconds(self.arrivals.exponential(1.0 / self.settings.rate))
+            }
         };
-        if time < self.run.duration {
-            self.events.schedule(time, Event::Emission);
-        }
+        self.next_emission = if time < self.run.duration { time } else { Time::NEVER };
     }
 
-    fn end_spell(&mut self, now: Time, node: Node) {
-        let Some(spells) = &mut self.spells[node as usize] else { return };
-        spells.is_up = !spells.is_up;
-        self.events.schedule(now + spells.draw(&self.settings.churn), Event::SpellEnds { node });
-    }
-
-    fn update_node(&mut self, now: Time, node: Node, observer: &mut impl Observer<Happening>) {
-        let index = node as usize;
-        let is_up = self.outages[index] == 0 && self.spells[index].as_ref().is_none_or(|spells| spells.is_up);
-        if is_up != self.is_up[index] {
-            self.is_up[index] = is_up;
-            self.routes.forget();
-            observer.observe(now, Happening::NodeChanged { node, is_up });
+    fn change_world(&mut self, now: Time, observer: &mut impl Observer<Happening>) {
+        let Some(change) = self.world.step(&self.settings.churn) else { return };
+        self.routes.forget();
+        observer.observe(now, Happening::Changed(change));
+        if let Change::Node { node, .. } = change {
+            self.carrier.node_changed(now, node, &self.world, &mut listener(now, observer));
         }
     }
 
     fn emit(&mut self, now: Time, observer: &mut impl Observer<Happening>) {
         let (tuple, node) = (Tuple { id: self.next_id, born: now, stage: 0 }, self.hosts[0][0]);
         self.next_id += 1;
-        self.schedule_emission(now);
-        self.routes.refresh(0, &self.settings.network, &self.hosts, &self.is_up);
+        self.schedule_emission();
+        self.routes.refresh(0, &self.world, &self.hosts);
         if self.is_counted(tuple) {
             self.totals.sent += 1;
             self.totals.connected += u64::from(self.routes.reaches_sink(node));
         }
         observer.observe(now, Happening::Emitted { tuple: tuple.id, node });
-        if self.is_up[node as usize] {
+        if self.world.is_up(node) {
             self.forward(now, node, tuple, observer)
         } else {
             self.lose(now, tuple, Cause::SourceDown, observer)
         }
     }
 
-    /// Handles a tuple at a node that is up.
+    /// Handles a tuple at a node that is up. The ideal protocol brings it here at every hop, and AODV at every replica.
+    #[inline]
     fn forward(&mut self, now: Time, node: Node, mut tuple: Tuple, observer: &mut impl Observer<Happening>) {
-        let network = &self.settings.network;
         // When cost is hops, passing a replica that is at hand never makes the rest of the way longer.
         while self.hosts.get(tuple.stage as usize + 1).is_some_and(|hosts| hosts.contains(&node)) {
             tuple.stage += 1;
@@ -182,18 +147,36 @@ impl MeshSimulation {
             if self.is_counted(tuple) {
                 self.totals.delivered += 1;
                 self.totals.latency += (now - tuple.born).seconds();
+                self.totals.latencies.add(now - tuple.born);
             }
             return observer.observe(now, Happening::Delivered { tuple: tuple.id });
         }
-        self.routes.refresh(stage, network, &self.hosts, &self.is_up);
-        match self.routes.next_hop(stage, node, network) {
-            Some(to) => {
-                self.totals.frames += 1;
-                observer.observe(now, Happening::Hopped { tuple: tuple.id, stage: tuple.stage, to });
-                self.events.schedule(now + self.settings.stages[stage].hop_time, Event::Landing { node: to, tuple });
+        self.routes.refresh(stage, &self.world, &self.hosts);
+        let next = match self.carrier.finds_routes() {
+            true => self.routes.next_replica(stage, node, &self.world, &self.hosts[stage + 1]),
+            false => self.routes.next_hop(stage, node, &self.world),
+        };
+        match next {
+            Some(destination) => {
+                let datagram =
+                    Datagram { source: node, destination, bits: self.settings.stages[stage].bits, cargo: tuple };
+                self.carrier.send(now, datagram, &self.world, &mut listener(now, observer));
             }
             None if self.routes.reaches_sink(node) => self.lose(now, tuple, Cause::NoReplica, observer),
             None => self.lose(now, tuple, Cause::NoRoute, observer),
+        }
+    }
+
+    /// Takes up all that the last event has brought about.
+    #[inline]
+    fn settle(&mut self, now: Time, observer: &mut impl Observer<Happening>) {
+        loop {
+            let outcome = self.carrier.next_outcome(now, &self.world, &mut listener(now, observer));
+            match outcome {
+                Some(Outcome::Arrived(node, tuple)) => self.forward(now, node, tuple, observer),
+                Some(Outcome::Lost(tuple, cause)) => self.lose(now, tuple, cause, observer),
+                None => return,
+            }
         }
     }
 
@@ -205,27 +188,39 @@ impl MeshSimulation {
     fn is_counted(&self, tuple: Tuple) -> bool {
         tuple.born >= self.run.warmup
     }
+
+    /// Found by looking for them, and not by subtraction, so that the counts can be checked against each other.
+    fn in_flight(&self) -> usize {
+        let mut count = self.carrier.waiting().filter(|datagram| self.is_counted(datagram.cargo)).count();
+        self.carrier.visit_queued(&mut |_, packet| {
+            count += usize::from(matches!(packet, Packet::Data(datagram) if self.is_counted(datagram.cargo)));
+        });
+        count
+    }
+}
+
+fn listener(now: Time, observer: &mut impl Observer<Happening>) -> impl FnMut(Signal<Tuple>) {
+    move |signal| observer.observe(now, Happening::Aired(signal))
 }
 
 impl Simulation for MeshSimulation {
     type Event = Happening;
 
     fn advance_to(&mut self, time: Time, observer: &mut impl Observer<Happening>) {
-        while let Some((now, event)) = self.events.pop_until(time.min(self.end())) {
-            match event {
-                Event::Outage { node, begins } => {
-                    let outages = &mut self.outages[node as usize];
-                    *outages = if begins { *outages + 1 } else { *outages - 1 };
-                    self.update_node(now, node, observer);
-                }
-                Event::SpellEnds { node } => {
-                    self.end_spell(now, node);
-                    self.update_node(now, node, observer);
-                }
-                Event::Emission => self.emit(now, observer),
-                Event::Landing { node, tuple } if self.is_up[node as usize] => self.forward(now, node, tuple, observer),
-                Event::Landing { tuple, .. } => self.lose(now, tuple, Cause::NodeDown, observer),
+        let (last, mut next_change) = (time.min(self.end()), self.world.next_time());
+        loop {
+            let now = next_change.min(self.next_emission).min(self.carrier.next_time());
+            if now > last {
+                return;
+            } else if now == next_change {
+                self.change_world(now, observer);
+                next_change = self.world.next_time();
+            } else if now == self.next_emission {
+                self.emit(now, observer);
+            } else {
+                self.carrier.step(now, &self.world, &mut listener(now, observer));
             }
+            self.settle(now, observer);
         }
     }
 
@@ -234,22 +229,33 @@ impl Simulation for MeshSimulation {
     }
 
     fn record(&self) -> Record {
-        let totals = &self.totals;
+        let (totals, traffic) = (&self.totals, self.carrier.traffic());
         let [sent, delivered, dropped] = self.counts().map(|count| count as f64);
-        let is_in_flight = |event: &&Event| matches!(event, Event::Landing { tuple, .. } if self.is_counted(*tuple));
         let mut values = vec![
             (metrics::DELIVERY, delivered / sent),
             (metrics::CEILING, totals.connected as f64 / sent),
             (metrics::LATENCY, totals.latency / delivered),
             (metrics::THROUGHPUT, delivered / self.run.measured_seconds()),
-            (metrics::FRAMES, totals.frames as f64),
             (metrics::SENT, sent),
             (metrics::DELIVERED, delivered),
             (metrics::DROPPED, dropped),
-            (metrics::IN_FLIGHT, self.events.pending().filter(is_in_flight).count() as f64),
+            (metrics::IN_FLIGHT, self.in_flight() as f64),
             (metrics::DUPLICATES, 0.0),
         ];
         values.extend(Cause::ALL.map(|cause| (cause.measure(), totals.dropped[cause as usize] as f64)));
-        Record::new(metrics::MEASURES, &values)
+        let percentiles = metrics::PERCENTILES.into_iter();
+        values.extend(
+            percentiles.filter_map(|(percent, measure)| Some((measure, totals.latencies.percentile(percent)?))),
+        );
+        values.extend(traffic.totals(self.end()));
+        if !self.settings.is_ideal() {
+            values.extend(traffic.breakdown());
+        }
+        let findings = (self.replication == 0).then(|| {
+            let mut findings = Box::<Solution>::default();
+            findings.describe("load", traffic.loads(&self.settings.network, self.end()));
+            findings
+        });
+        Record { findings, ..Record::new(metrics::MEASURES, &values) }
     }
 }

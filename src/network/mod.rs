@@ -1,12 +1,17 @@
-//! Networks: their nodes and links, and nodes that fail and recover.
+//! Networks: their nodes and links, and nodes that move, fail and recover.
 
 pub mod churn;
+mod links;
 mod listing;
+pub mod movement;
 mod quality;
 mod range;
 pub mod settings;
 mod topology;
+mod world;
 
+pub use links::Links;
 pub use listing::{Listing, Stated};
 pub use quality::Quality;
 pub use topology::{Link, Network, Node, Position};
+pub use world::{Change, World};

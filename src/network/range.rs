@@ -4,14 +4,22 @@ use std::collections::BTreeMap;
 
 use super::{Node, Position};
 
+/// Without this allowance, rounding would drop some links of a grid whose spacing is the range.
+pub const ALLOWANCE: f64 = 1.0 + 1e-9;
+
+/// Whether two nodes that are so far `apart` are linked.
+pub fn is_within([east, south]: Position, range: f64) -> bool {
+    let reach = range * ALLOWANCE;
+    east * east + south * south <= reach * reach
+}
+
 /// Calls `link` once for each pair no further apart than `range`, and stops at its first error.
 pub fn pairs_within<E>(
     positions: &[Option<Position>],
     range: f64,
     mut link: impl FnMut(Node, Node) -> Result<(), E>,
 ) -> Result<(), E> {
-    // Without the allowance, rounding would drop some links of a grid whose spacing is the range.
-    let reach = range * (1.0 + 1e-9);
+    let reach = range * ALLOWANCE;
     // The cells stay floats, which cannot overflow; neighbours that round to the same cell are visited once.
     let cell = |coordinate: f64, step: f64| ((coordinate / reach).floor() + step + 0.0).to_bits();
     let around = |coordinate: f64| {
@@ -25,8 +33,7 @@ pub fn pairs_within<E>(
         let rows = around(y);
         for key in around(x).into_iter().flat_map(|column| rows.iter().map(move |&row| (column, row))) {
             for &(other, [other_x, other_y]) in cells.get(&key).into_iter().flatten() {
-                let (east, south) = (x - other_x, y - other_y);
-                if east * east + south * south <= reach * reach {
+                if is_within([x - other_x, y - other_y], range) {
                     link(other, node)?;
                 }
             }

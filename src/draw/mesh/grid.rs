@@ -12,7 +12,8 @@ use crate::draw::map::{Map, gaps, node_radius};
 use crate::draw::shapes::{Rect, along};
 use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Shape, Stroke, Text, Theme, text};
 use crate::mesh::metrics::Cause;
-use crate::mesh::scene::{Fate, Scene};
+use crate::mesh::scene::Scene;
+use crate::mesh::window::Fate;
 use crate::network::Node;
 
 /// With more nodes than this, only those with a replica are drawn one by one.

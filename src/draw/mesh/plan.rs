@@ -6,7 +6,8 @@ use super::{journeys, replica_letter, stage_color, states};
 use crate::draw::figure::Picture;
 use crate::draw::shapes::Rect;
 use crate::draw::{Drawing, Frame, Moment, Shape, Stroke, Text, text};
-use crate::mesh::scene::{Journey, Scene};
+use crate::mesh::scene::Scene;
+use crate::mesh::window::Journey;
 
 const ROW: f64 = 32.0;
 const HEADING: f64 = 22.0;

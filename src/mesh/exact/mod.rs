@@ -66,6 +66,9 @@ impl<'a> Exact<'a> {
         let (&[source], &[sink]) = (stages[0].pinned(), stages[stages.len() - 1].pinned()) else {
             return Err("the source or the sink is placed at random");
         };
+        if settings.mobility.is_some() {
+            return Err("the nodes move");
+        }
         if !network.is_two_way() {
             return Err("some links are one-way");
         }

@@ -1,11 +1,16 @@
 //! The mesh study's scenario.
 
+use std::sync::Arc;
+
 use super::Definition;
-use crate::base::Entry;
 use crate::base::schema::Kind;
+use crate::base::{Entry, Path};
+use crate::mesh::aodv::AODV;
 use crate::mesh::metrics::MEASURES;
-use crate::mesh::settings::{DRAIN, OPERATORS, PLACEMENT, RADIO, ROUTING, Settings};
+use crate::mesh::radio::RADIO;
+use crate::mesh::settings::{DRAIN, OPERATORS, PLACEMENT, ROUTING, Settings};
 use crate::network::churn::CHURN;
+use crate::network::movement::{MOBILITY, Mobility};
 use crate::network::settings::NETWORK;
 use crate::scenario::Model;
 use crate::scenario::chart::CHART;
@@ -23,9 +28,11 @@ pub static DEFINITION: Definition = Definition {
         CHURN,
         PLACEMENT,
         NETWORK,
+        MOBILITY,
         OPERATORS,
         RADIO,
         ROUTING,
+        AODV,
         LOAD,
         DURATION,
         WARMUP,
@@ -44,5 +51,10 @@ pub static DEFINITION: Definition = Definition {
 };
 
 fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
-    Some(Model::Mesh(Settings::read(root, shared.network(root), run.as_deref())?.into()))
+    let network = shared.network(root);
+    let inputs = ["mobility", "network", "files", "seed"].map(|key| Path::of(&[key]));
+    let mobility = network.as_ref().and_then(|network| {
+        shared.part("mobility", &inputs, root, |root| Some(Mobility::read(root, network)?.map(Arc::new)))
+    });
+    Some(Model::Mesh(Settings::read(root, network, mobility.as_deref().cloned(), run.as_deref())?.into()))
 }

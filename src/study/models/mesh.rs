@@ -25,6 +25,6 @@ impl Stages for Arc<Settings> {
     fn window(&self, trial: Trial, focus: Focus, checkpoints: &mut Checkpoints) -> Option<Window> {
         let (from, to) = focus.times();
         let start = checkpoints.at(from, || MeshSimulation::new(self.clone(), trial.run, trial.replication));
-        Some(Window::Mesh(scene::Window::record(start, self, from, to)))
+        Some(Window::Mesh(scene::Window::record(start, self, from, to, focus.item)))
     }
 }

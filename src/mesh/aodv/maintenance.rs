@@ -1,0 +1,127 @@
+//! Hellos, broken links and route errors (RFC 3561, sections 6.8 to 6.11).
+
+use super::{Action, Hello, Message, Precursors, Route, Router, Sequence, Turn};
+use crate::network::Node;
+use crate::sim::Time;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Neighbour {
+    node: Node,
+    last_hello: Time,
+    last_heard: Time,
+}
+
+/// A route error in the making.
+#[derive(Default)]
+struct Report {
+    lost: Vec<(Node, Sequence)>,
+    users: Precursors,
+}
+
+impl Report {
+    /// Ends a route. Only one that has precursors is reported.
+    fn end(&mut self, route: &mut Route, sequence: Sequence, now: Time) {
+        let users = route.invalidate(now);
+        route.sequence = route.sequence.max(sequence);
+        if users != Precursors::None {
+            self.lost.push((route.destination, route.sequence));
+            self.users.add(users);
+        }
+    }
+}
+
+impl<T: Copy> Router<T> {
+    /// Section 6.10: any packet from a neighbour, or the link layer's acknowledgement, shows that the link holds.
+    #[inline]
+    pub fn hear(&mut self, node: Node, now: Time) {
+        if let Some(neighbour) = self.neighbours.iter_mut().find(|neighbour| neighbour.node == node) {
+            neighbour.last_heard = now;
+        }
+    }
+
+    /// The link layer could not reach a neighbour, with this message or else with a datagram.
+    pub fn fail_to_reach(&mut self, neighbour: Node, message: Option<&Message>, turn: &mut Turn<T>) {
+        if let Some(Message::Reply(_)) = message {
+            // Section 6.8: its requests arrive, so the link may be one-way.
+            self.blacklist.retain(|&(_, listed)| listed != neighbour);
+            self.blacklist.push((turn.now + turn.constants.blacklist_timeout, neighbour));
+        }
+        self.break_link(neighbour, turn);
+    }
+
+    /// Section 6.9.
+    pub(super) fn receive_hello(&mut self, node: Node, sequence: Sequence, turn: &mut Turn<T>) {
+        let (now, lifetime) = (turn.now, turn.constants.hello_lifetime);
+        if self.blacklist.iter().any(|&(until, listed)| listed == node && now < until) {
+            return;
+        }
+        self.meet(node, lifetime, turn).offer(sequence, node, 1, now + lifetime);
+        match self.neighbours.iter_mut().find(|neighbour| neighbour.node == node) {
+            Some(neighbour) => neighbour.last_hello = now,
+            None => self.neighbours.push(Neighbour { node, last_hello: now, last_heard: now }),
+        }
+        self.wake_by(now + lifetime + Time(1), turn);
+    }
+
+    /// Section 6.9: says hello if that is due, and tells when it is due next.
+    pub(super) fn tend_hello(&mut self, turn: &mut Turn<T>) -> Time {
+        if self.next_hello <= turn.now {
+            self.next_hello = turn.now + turn.constants.hello_interval;
+            if turn.constants.hello == Hello::All || turn.now < self.active_until {
+                self.broadcast(Message::Hello(self.sequence), turn);
+            }
+        }
+        self.next_hello
+    }
+
+    /// Section 6.9: a neighbour that said hello within DELETE_PERIOD, and has been silent for too long since, is lost.
+    /// It tells when the next one may be.
+    pub(super) fn tend_neighbours(&mut self, turn: &mut Turn<T>) -> Time {
+        let (now, constants) = (turn.now, turn.constants);
+        let deadline = |neighbour: &Neighbour| neighbour.last_heard + constants.hello_lifetime + Time(1);
+        while let Some(index) = self.neighbours.iter().position(|neighbour| deadline(neighbour) <= now) {
+            let neighbour = self.neighbours.remove(index);
+            if now <= neighbour.last_hello + constants.delete_period {
+                self.break_link(neighbour.node, turn);
+            }
+        }
+        self.neighbours.iter().map(deadline).fold(Time::NEVER, Time::min)
+    }
+
+    /// Section 6.11, case (i).
+    fn break_link(&mut self, neighbour: Node, turn: &mut Turn<T>) {
+        let mut report = Report::default();
+        self.table.valid_through(neighbour, turn.now).for_each(|route| report.end(route, 0, turn.now));
+        self.send_error(report, turn);
+    }
+
+    /// Section 6.11, case (ii). The datagram's sender evidently uses the route, so it counts as a precursor.
+    pub(super) fn report_no_route(&mut self, from: Node, destination: Node, turn: &mut Turn<T>) {
+        let (mut report, route) = (Report::default(), self.entry(destination, turn));
+        route.precursors.add(Precursors::One(from));
+        report.end(route, 0, turn.now);
+        // The entry is kept for another DELETE_PERIOD.
+        route.expires = turn.now;
+        self.send_error(report, turn);
+    }
+
+    /// Section 6.11, case (iii). The RFC copies the error's sequence number, which could lower the stored one.
+    pub(super) fn receive_error(&mut self, from: Node, lost: &[(Node, Sequence)], turn: &mut Turn<T>) {
+        let mut report = Report::default();
+        for &(destination, sequence) in lost {
+            if let Some(route) = self.table.valid(destination, turn.now).filter(|route| route.next_hop == from) {
+                report.end(route, sequence, turn.now);
+            }
+        }
+        self.send_error(report, turn);
+    }
+
+    fn send_error(&mut self, Report { lost, users }: Report, turn: &mut Turn<T>) {
+        if !lost.is_empty() && self.errors.take(turn.now, turn.constants.rerr_ratelimit).is_ok() {
+            match users {
+                Precursors::One(user) => self.act(Action::Unicast(user, Message::Error(lost)), turn),
+                _ => self.broadcast(Message::Error(lost), turn),
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Ad hoc On-Demand Distance Vector routing, after RFC 3561, whose sections the comments cite.
+//!
+//! A [`Router`] is one node's state, and does no I/O. It is told the time and what has happened, and answers with
+//! [`Action`]s. It does not look inside what it carries.
+
+mod constants;
+mod discovery;
+mod maintenance;
+mod messages;
+mod replies;
+mod table;
+
+use std::collections::VecDeque;
+
+pub use constants::{AODV, Constants, Hello};
+pub use messages::{Datagram, Message, Reply, Request, Sequence};
+pub use table::{Precursors, Route};
+
+use super::metrics::Cause;
+use crate::network::Node;
+use crate::sim::{Stream, Time};
+use discovery::Discovery;
+use maintenance::Neighbour;
+use table::Table;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action<T> {
+    /// Send this to a neighbour.
+    Forward(Node, Datagram<T>),
+    Unicast(Node, Message),
+    /// Send this to all neighbours, at that time.
+    Broadcast(Time, Message),
+    /// This has reached its destination.
+    Deliver(T),
+    Drop(T, Cause),
+    /// Call `wake` at this time. Earlier wishes need not be cancelled.
+    WakeAt(Time),
+}
+
+/// What every call to a router is given.
+pub struct Turn<'a, T> {
+    pub now: Time,
+    pub constants: &'a Constants,
+    /// Takes the router's answers, each with its node.
+    pub actions: &'a mut VecDeque<(Node, Action<T>)>,
+}
+
+/// The times of the last messages of one kind, to keep them below so many a second.
+#[derive(Clone, Debug, Default)]
+struct RateLimit(VecDeque<Time>);
+
+impl RateLimit {
+    /// Counts a message, or gives the time at which one is allowed.
+    fn take(&mut self, now: Time, most: u32) -> Result<(), Time> {
+        const SECOND: Time = Time(1_000_000_000);
+        while self.0.pop_front_if(|sent| *sent + SECOND <= now).is_some() {}
+        if self.0.len() >= most as usize {
+            return Err(self.0[0] + SECOND);
+        }
+        self.0.push_back(now);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Router<T> {
+    node: Node,
+    sequence: Sequence,
+    table: Table,
+    /// Those whose hellos have been heard.
+    neighbours: Vec<Neighbour>,
+    /// The earliest time that it has asked to be woken at.
+    alarm: Time,
+    next_hello: Time,
+    /// Until when it counts as part of an active route.
+    active_until: Time,
+    discoveries: Vec<Discovery>,
+    /// What waits for a route, oldest first, each with the time at which it is given up.
+    buffer: VecDeque<(Time, Datagram<T>)>,
+    request_id: u32,
+    /// The originator and id of recent requests, oldest first, each with the time at which it is forgotten.
+    seen: VecDeque<(Time, Node, u32)>,
+    /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
+    blacklist: Vec<(Time, Node)>,
+    requests: RateLimit,
+    errors: RateLimit,
+    jitter: Stream,
+}
+
+impl<T: Copy> Router<T> {
+    pub fn new(node: Node, mut jitter: Stream, turn: &mut Turn<T>) -> Self {
+        // Nodes are not switched on in step, so their hellos are not either.
+        let phase = Time((turn.constants.hello_interval.0 as f64 * jitter.uniform()) as u64);
+        let mut router = Self {
+            node,
+            sequence: 1,
+            table: Table::default(),
+            neighbours: Vec::new(),
+            alarm: Time::NEVER,
+            next_hello: if turn.constants.hello == Hello::None { Time::NEVER } else { turn.now + phase },
+            active_until: Time::ZERO,
+            discoveries: Vec::new(),
+            buffer: VecDeque::new(),
+            request_id: 0,
+            seen: VecDeque::new(),
+            blacklist: Vec::new(),
+            requests: RateLimit::default(),
+            errors: RateLimit::default(),
+            jitter,
+        };
+        router.wake_by(router.next_hello, turn);
+        router
+    }
+
+    /// Sends a datagram of this node's own, to another node.
+    pub fn send(&mut self, datagram: Datagram<T>, turn: &mut Turn<T>) {
+        if !self.forward(datagram, turn) {
+            self.hold(datagram, turn);
+        }
+    }
+
+    /// Section 6.2: each use of a route prolongs it, and the way back too.
+    pub fn receive_datagram(&mut self, from: Node, datagram: Datagram<T>, turn: &mut Turn<T>) {
+        self.hear(from, turn.now);
+        self.keep_active(from, turn);
+        if datagram.source != from {
+            self.keep_active(datagram.source, turn);
+        }
+        if datagram.destination == self.node {
+            self.act(Action::Deliver(datagram.cargo), turn);
+        } else if !self.forward(datagram, turn) {
+            self.act(Action::Drop(datagram.cargo, Cause::NoRoute), turn);
+            self.report_no_route(from, datagram.destination, turn);
+        }
+    }
+
+    pub fn receive(&mut self, from: Node, message: &Message, turn: &mut Turn<T>) {
+        self.hear(from, turn.now);
+        match message {
+            Message::Request(request) => self.receive_request(from, *request, turn),
+            Message::Reply(reply) => self.receive_reply(from, *reply, turn),
+            Message::Error(lost) => self.receive_error(from, lost, turn),
+            Message::Hello(sequence) => self.receive_hello(from, *sequence, turn),
+        }
+        if !self.discoveries.is_empty() {
+            self.release(turn);
+        }
+    }
+
+    /// Does whatever is due.
+    pub fn wake(&mut self, turn: &mut Turn<T>) {
+        if turn.now >= self.alarm {
+            let next = self.tend_neighbours(turn).min(self.tend_discoveries(turn)).min(self.tend_hello(turn));
+            self.alarm = Time::NEVER;
+            self.wake_by(next, turn);
+        }
+    }
+
+    /// The routes that have not been deleted, in the order of their destinations.
+    pub fn routes(&self, now: Time, constants: &Constants) -> impl Iterator<Item = Route> {
+        let is_known = move |route: &Route| route.hops > 0 && !route.is_deleted(now, constants.delete_period);
+        self.table.routes(now).filter(is_known)
+    }
+
+    /// What waits for a route, oldest first.
+    pub fn waiting(&self) -> impl Iterator<Item = &Datagram<T>> {
+        self.buffer.iter().map(|(_, datagram)| datagram)
+    }
+
+    /// Whether there was a route.
+    #[inline]
+    fn forward(&mut self, datagram: Datagram<T>, turn: &mut Turn<T>) -> bool {
+        let Some(next_hop) = self.keep_active(datagram.destination, turn) else { return false };
+        if next_hop != datagram.destination {
+            self.keep_active(next_hop, turn);
+        }
+        self.act(Action::Forward(next_hop, datagram), turn);
+        true
+    }
+
+    /// Prolongs the route to `destination` if it is valid, and gives its next hop.
+    #[inline]
+    fn keep_active(&mut self, destination: Node, turn: &Turn<T>) -> Option<Node> {
+        let route = self.table.valid(destination, turn.now)?;
+        self.active_until = turn.now + turn.constants.active_route_timeout;
+        route.prolong(self.active_until);
+        Some(route.next_hop)
+    }
+
+    #[inline]
+    fn entry(&mut self, destination: Node, turn: &Turn<T>) -> &mut Route {
+        self.table.entry(destination, turn.now, turn.constants.delete_period)
+    }
+
+    /// Sections 6.5, 6.7 and 6.9: a message gives a route to its sender, though no sequence number for it.
+    #[inline]
+    fn meet(&mut self, neighbour: Node, lifetime: Time, turn: &Turn<T>) -> &mut Route {
+        let route = self.entry(neighbour, turn);
+        (route.next_hop, route.hops) = (neighbour, 1);
+        route.prolong(turn.now + lifetime);
+        route
+    }
+
+    #[inline]
+    fn act(&self, action: Action<T>, turn: &mut Turn<T>) {
+        turn.actions.push_back((self.node, action));
+    }
+
+    /// Any broadcast does the work of a hello (section 6.9). Without the jitter, the copies of a flood would collide.
+    fn broadcast(&mut self, message: Message, turn: &mut Turn<T>) {
+        self.next_hello = self.next_hello.max(turn.now + turn.constants.hello_interval);
+        let delay = Time((turn.constants.jitter.0 as f64 * self.jitter.uniform()) as u64);
+        self.act(Action::Broadcast(turn.now + delay, message), turn);
+    }
+
+    #[inline]
+    fn wake_by(&mut self, time: Time, turn: &mut Turn<T>) {
+        if time < self.alarm {
+            self.alarm = time;
+            self.act(Action::WakeAt(time), turn);
+        }
+    }
+}

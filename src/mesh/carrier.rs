@@ -1,0 +1,286 @@
+//! Carries cargo between nodes: a radio, and the routing protocol over it. It knows nothing of queries or replicas.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::aodv::{Action, Constants, Datagram, Message, Route, Router, Turn};
+use super::metrics::{Cause, FrameKind};
+use super::radio::{self, Above, Frame, Radio, Transmission};
+use super::traffic::Traffic;
+use crate::network::{Node, World};
+use crate::sim::{EventQueue, Purpose, Seed, Time};
+
+#[derive(Clone, Debug)]
+pub enum Packet<T> {
+    Data(Datagram<T>),
+    Control(Message),
+}
+
+impl<T> Packet<T> {
+    pub fn kind(&self) -> FrameKind {
+        match self {
+            Self::Data(_) => FrameKind::Data,
+            Self::Control(Message::Request(_)) => FrameKind::Request,
+            Self::Control(Message::Reply(_)) => FrameKind::Reply,
+            Self::Control(Message::Error(_)) => FrameKind::Error,
+            Self::Control(Message::Hello(_)) => FrameKind::Hello,
+        }
+    }
+}
+
+/// What becomes of a datagram. Each has one outcome.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome<T> {
+    Arrived(Node, T),
+    Lost(T, Cause),
+}
+
+/// What goes on in the air, for those who watch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Signal<T> {
+    /// Cargo sets out for the next node.
+    Hop {
+        cargo: T,
+        to: Node,
+    },
+    /// A routing message is sent for the first time by this node, so many hops from where it, or its route, began.
+    Control {
+        kind: FrameKind,
+        from: Node,
+        to: Option<Node>,
+        hops: u32,
+    },
+    Collision {
+        node: Node,
+    },
+}
+
+pub type Listener<'a, T> = &'a mut dyn FnMut(Signal<T>);
+
+#[derive(Clone, Debug)]
+enum Timer {
+    Wake,
+    /// A broadcast's jitter is over.
+    Release(Message),
+}
+
+#[derive(Clone, Debug)]
+struct Aodv<T> {
+    constants: Arc<Constants>,
+    routers: Vec<Router<T>>,
+}
+
+/// All that stands above the radio.
+#[derive(Clone, Debug)]
+struct Layer<T> {
+    /// `None` under the ideal protocol.
+    aodv: Option<Aodv<T>>,
+    /// What is left to do at this instant.
+    actions: VecDeque<(Node, Action<T>)>,
+    traffic: Traffic,
+}
+
+impl<T> Layer<T> {
+    #[inline]
+    fn router(&mut self, node: Node, now: Time) -> Option<(&mut Router<T>, Turn<'_, T>)> {
+        let Aodv { constants, routers } = self.aodv.as_mut()?;
+        Some((&mut routers[node as usize], Turn { now, constants, actions: &mut self.actions }))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Carrier<T> {
+    radio: Radio<Packet<T>>,
+    timers: EventQueue<(Node, Timer)>,
+    layer: Layer<T>,
+}
+
+impl<T: Copy> Carrier<T> {
+    pub fn new(radio: &radio::Settings, aodv: Option<&Arc<Constants>>, world: &World, seed: Seed) -> Self {
+        let mut actions = VecDeque::new();
+        let aodv = aodv.map(|constants| {
+            let turn = &mut Turn { now: Time::ZERO, constants, actions: &mut actions };
+            let routers =
+                world.nodes().map(|node| Router::new(node, seed.stream(Purpose("jitter"), node.into()), turn));
+            Aodv { routers: routers.collect(), constants: constants.clone() }
+        });
+        let layer = Layer { aodv, actions, traffic: Traffic::new(world.nodes().len()) };
+        let mut carrier = Self { radio: Radio::new(radio, world, seed), timers: EventQueue::default(), layer };
+        carrier.next_outcome(Time::ZERO, world, &mut |_| {});
+        carrier
+    }
+
+    /// Whether it finds its own way to any node. If not, a datagram's destination must be a neighbour.
+    pub fn finds_routes(&self) -> bool {
+        self.layer.aodv.is_some()
+    }
+
+    /// Takes a datagram from a node that is up, for another node.
+    #[inline]
+    pub fn send(&mut self, now: Time, datagram: Datagram<T>, world: &World, listener: Listener<T>) {
+        match self.layer.router(datagram.source, now) {
+            Some((router, mut turn)) => router.send(datagram, &mut turn),
+            None => {
+                let frame =
+                    Frame { to: Some(datagram.destination), bits: datagram.bits, packet: Packet::Data(datagram) };
+                self.transmit(now, datagram.source, frame, world, listener);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn next_time(&self) -> Time {
+        self.radio.next_time().min(self.timers.next_time())
+    }
+
+    /// Handles the event that is due `now`, at `next_time`.
+    #[inline]
+    pub fn step(&mut self, now: Time, world: &World, listener: Listener<T>) {
+        if self.radio.next_time() == now {
+            return self.radio.step(world, &mut Upcall { now, layer: &mut self.layer, listener });
+        }
+        match self.timers.pop_until(now) {
+            Some((_, (node, Timer::Release(message)))) => {
+                self.transmit_message(now, node, None, message, world, listener)
+            }
+            Some((_, (node, Timer::Wake))) => {
+                self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn))
+            }
+            None => {}
+        }
+    }
+
+    /// To be called when a node has failed or recovered.
+    pub fn node_changed(&mut self, now: Time, node: Node, world: &World, listener: Listener<T>) {
+        self.radio.node_changed(now, node, world, &mut Upcall { now, layer: &mut self.layer, listener });
+    }
+
+    /// Carries on with what the other calls began. After each of them, call this until it gives `None`.
+    #[inline]
+    pub fn next_outcome(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
+        loop {
+            match self.layer.actions.pop_front()? {
+                (node, Action::Deliver(cargo)) => return Some(Outcome::Arrived(node, cargo)),
+                (node, Action::Drop(cargo, cause)) => {
+                    return Some(Outcome::Lost(cargo, if world.is_up(node) { cause } else { Cause::NodeDown }));
+                }
+                (node, Action::Forward(to, datagram)) => {
+                    let frame = Frame { to: Some(to), bits: datagram.bits, packet: Packet::Data(datagram) };
+                    self.transmit(now, node, frame, world, listener);
+                }
+                (node, Action::Unicast(to, message)) => {
+                    self.transmit_message(now, node, Some(to), message, world, listener)
+                }
+                (node, Action::Broadcast(time, message)) => self.timers.schedule(time, (node, Timer::Release(message))),
+                (node, Action::WakeAt(time)) => self.timers.schedule(time, (node, Timer::Wake)),
+            }
+        }
+    }
+
+    pub fn traffic(&self) -> &Traffic {
+        &self.layer.traffic
+    }
+
+    /// A node's route table; empty under the ideal protocol.
+    pub fn routes(&self, node: Node, now: Time) -> Vec<Route> {
+        self.layer.aodv.iter().flat_map(|aodv| aodv.routers[node as usize].routes(now, &aodv.constants)).collect()
+    }
+
+    /// Shows each packet that is queued or on the air, with its node.
+    pub fn visit_queued(&self, visit: &mut dyn FnMut(Node, &Packet<T>)) {
+        self.radio.visit(&mut |node, frame| visit(node, &frame.packet));
+    }
+
+    /// The datagrams that wait for a route, at their sources.
+    pub fn waiting(&self) -> impl Iterator<Item = &Datagram<T>> {
+        self.layer.aodv.iter().flat_map(|aodv| &aodv.routers).flat_map(Router::waiting)
+    }
+
+    /// The timers of a node that is down go on, but what it says is not sent.
+    fn transmit_message(
+        &mut self,
+        now: Time,
+        from: Node,
+        to: Option<Node>,
+        message: Message,
+        world: &World,
+        listener: Listener<T>,
+    ) {
+        if world.is_up(from) {
+            self.transmit(
+                now,
+                from,
+                Frame { to, bits: message.bits(), packet: Packet::Control(message) },
+                world,
+                listener,
+            );
+        }
+    }
+
+    #[inline]
+    fn transmit(&mut self, now: Time, from: Node, frame: Frame<Packet<T>>, world: &World, listener: Listener<T>) {
+        self.radio.send(now, from, frame, world, &mut Upcall { now, layer: &mut self.layer, listener });
+    }
+}
+
+/// The layer, as the radio sees it during one event.
+struct Upcall<'a, T> {
+    now: Time,
+    layer: &'a mut Layer<T>,
+    listener: Listener<'a, T>,
+}
+
+impl<T: Copy> Above<Packet<T>> for Upcall<'_, T> {
+    #[inline]
+    fn transmitted(&mut self, Transmission { from, to, packet, air_time, is_retry }: Transmission<Packet<T>>) {
+        let kind = packet.map_or(FrameKind::Ack, Packet::kind);
+        self.layer.traffic.count(from, kind, air_time, is_retry);
+        match (packet.filter(|_| !is_retry), to) {
+            (Some(Packet::Data(datagram)), Some(to)) => (self.listener)(Signal::Hop { cargo: datagram.cargo, to }),
+            (Some(Packet::Control(message)), _) => {
+                let hops = match message {
+                    Message::Request(request) => request.hops,
+                    Message::Reply(reply) => reply.hops,
+                    Message::Error(_) | Message::Hello(_) => 0,
+                };
+                (self.listener)(Signal::Control { kind, from, to, hops });
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn received(&mut self, node: Node, from: Node, packet: &Packet<T>) {
+        match (self.layer.router(node, self.now), packet) {
+            (Some((router, mut turn)), Packet::Data(datagram)) => router.receive_datagram(from, *datagram, &mut turn),
+            (Some((router, mut turn)), Packet::Control(message)) => router.receive(from, message, &mut turn),
+            (None, Packet::Data(datagram)) => self.layer.actions.push_back((node, Action::Deliver(datagram.cargo))),
+            (None, Packet::Control(_)) => {}
+        }
+    }
+
+    fn lost(&mut self, node: Node, packet: &Packet<T>, cause: Cause) {
+        if let Packet::Data(datagram) = packet {
+            self.layer.actions.push_back((node, Action::Drop(datagram.cargo, cause)));
+        }
+    }
+
+    #[inline]
+    fn acknowledged(&mut self, node: Node, neighbour: Node) {
+        if let Some((router, turn)) = self.layer.router(node, self.now) {
+            router.hear(neighbour, turn.now);
+        }
+    }
+
+    fn unanswered(&mut self, node: Node, neighbour: Node, packet: &Packet<T>) {
+        if let Some((router, mut turn)) = self.layer.router(node, self.now) {
+            let message = if let Packet::Control(message) = packet { Some(message) } else { None };
+            router.fail_to_reach(neighbour, message, &mut turn);
+        }
+    }
+
+    fn collided(&mut self, node: Node) {
+        self.layer.traffic.collisions += 1;
+        (self.listener)(Signal::Collision { node });
+    }
+}

@@ -1,0 +1,249 @@
+//! The `[mobility]` table.
+
+use std::sync::Arc;
+
+use super::distance;
+use super::roaming::{Area, Roaming};
+use super::track::{Start, Way, Waypoint};
+use crate::base::quantity::Dimension;
+use crate::base::schema::{Field, Kind, Range};
+use crate::base::{Entry, limits, words};
+use crate::choices;
+use crate::network::range::is_within;
+use crate::network::{Network, Node, Position, Quality, Stated};
+use crate::sim::Time;
+
+/// Each stretch of planned time looks at every node and link, and a run may take this many such looks.
+const MOST_LOOKS: f64 = limits::EVENTS;
+
+choices! {
+    Model { Listed = "listed", RandomWaypoint = "random-waypoint", Group = "group" }
+}
+
+const ROAMING: &[&str] = &["random-waypoint", "group"];
+const SPEED: Kind = Kind::Quantity(Dimension::Speed, Range::new(1e-3, 1e5));
+const COORDINATE: Kind = Kind::Quantity(Dimension::Length, Range::ANY);
+
+const WAYPOINT: Kind = Kind::Table(&[
+    Field::new("node", "Node", Kind::Node, "The node that moves.").required(),
+    Field::new("at", "At", Kind::INSTANT, "When it gets there.").required(),
+    Field::new("x", "x", COORDINATE, "East of the origin.").required(),
+    Field::new("y", "y", COORDINATE, "South of the origin.").required(),
+]);
+
+pub const MOBILITY: Field = Field::new(
+    "mobility",
+    "Movement",
+    Kind::Table(&[
+        Field::new(
+            "model",
+            "Model",
+            Model::KIND,
+            "Only the nodes with waypoints move, or all roam, alone or in groups.",
+        )
+        .default("listed"),
+        Field::new(
+            "speed",
+            "Speed",
+            Kind::Either(&SPEED, &Kind::List(&SPEED)),
+            "One value, or the least and the most.",
+        )
+        .default("1.5 m/s")
+        .when("model", ROAMING),
+        Field::new(
+            "pause",
+            "Pause",
+            Kind::Either(&Kind::INSTANT, &Kind::List(&Kind::INSTANT)),
+            "The rest at each waypoint: one value, or the least and the most.",
+        )
+        .default("0 s")
+        .when("model", ROAMING),
+        Field::new(
+            "groups",
+            "Groups",
+            Kind::Whole(1, limits::NODES),
+            "The nodes are cut into so many, in their order.",
+        )
+        .default("1")
+        .when("model", &["group"]),
+        Field::new("spread", "Spread", Kind::LENGTH, "How far a member may be from its group's centre.")
+            .derived("the radio range")
+            .when("model", &["group"]),
+        Field::new("fixed", "Fixed nodes", Kind::List(&Kind::Node), "They stay where the network puts them.")
+            .when("model", ROAMING)
+            .on_request(),
+        Field::new(
+            "waypoints",
+            "Waypoints",
+            Kind::List(&WAYPOINT),
+            "A node goes straight from each of its waypoints to the next, whatever the model.",
+        )
+        .starter(r#"{"node": 1, "at": "60 s", "x": "0 m", "y": "0 m"}"#)
+        .on_request(),
+    ]),
+    "How nodes move.",
+);
+
+#[derive(Clone, Debug)]
+pub struct Mobility {
+    pub(super) ways: Vec<Way>,
+    pub(super) range: f64,
+    /// The directions of the listed links, which hold at any distance, by sender and then by receiver.
+    pub lasting: Vec<(Node, Node, f64)>,
+    /// That of the other links.
+    pub quality: Quality,
+    /// A rectangle that no node leaves.
+    pub bounds: [Position; 2],
+    /// The looks that movement takes in each second, and those that it takes once.
+    looks: [f64; 2],
+}
+
+impl Mobility {
+    /// `Some(None)` if nothing moves.
+    pub fn read(root: &Entry, network: &Network) -> Option<Option<Self>> {
+        let (entry, layout) = (root.get("mobility"), root.get("network"));
+        let (model, waypoints) = (Model::read(&entry.get("model")), read_waypoints(&entry.get("waypoints"), network));
+        if model? == Model::Listed && entry.get("waypoints").items().is_empty() {
+            return Some(None);
+        }
+        let range = layout.get("range").number().or(layout.get("grid").get("spacing").number());
+        let range = range.or_else(|| {
+            layout.get("range").refuse(r#"is missing; nodes that move need a range such as "100 m", and positions"#)
+        })?;
+        let random = layout.get("random");
+        let field =
+            random.get("width").number().zip(random.get("height").number()).map(|size| Area([0.0; 2], size.into()));
+        let drawn = random.get("nodes").count().unwrap_or(0);
+        let starts = network.nodes().map(|node| match (field, network.position(node)) {
+            (Some(field), _) if (node as usize) < drawn => Start::Drawn(field, node.into()),
+            (_, position) => position.map_or(Start::Unknown, Start::At),
+        });
+        let starts: Vec<Start> = starts.collect();
+        let places = || network.nodes().filter_map(|node| network.position(node));
+        let area = field.unwrap_or_else(|| around(places()));
+        let roaming = if model? == Model::Listed { None } else { Some(read_roaming(&entry, area, range)) };
+        let fixed = entry.get("fixed").each(|id| network.read_node(id));
+        let (waypoints, roaming) = (waypoints?, roaming.map_or(Some(None), |roaming| roaming.map(Some))?.map(Arc::new));
+
+        let mut roams: Vec<bool> = waypoints.iter().map(|listed| roaming.is_some() && listed.is_empty()).collect();
+        fixed?.into_iter().for_each(|node| roams[node as usize] = false);
+        let roamers = roams.iter().filter(|&&roams| roams).count() as u64;
+        let groups = if model? == Model::Group { Some(read_groups(&entry.get("groups"), roamers)?) } else { None };
+        let corners = waypoints.iter().flatten().map(|waypoint| waypoint.position).chain([area.0, area.1]);
+        let Area(least, most) = around(corners.chain(places()));
+        let crowd = network.size() as f64 + groups.map_or(0.0, |groups| (roamers * roamers / groups) as f64);
+        let stretches = [
+            roaming.as_ref().map_or(0.0, |roaming| 2.0 * roaming.speed[1] / range.min(area.diagonal())),
+            network
+                .nodes()
+                .map(|node| listed_stretches(network.position(node), &waypoints[node as usize], range))
+                .sum(),
+        ];
+
+        let mut rank = 0;
+        let ways = network.nodes().zip(waypoints).map(|(node, listed)| match &roaming {
+            Some(roaming) if roams[node as usize] => {
+                let group = groups.map(|groups| rank * groups / roamers);
+                rank += 1;
+                Way::Roaming { roaming: roaming.clone(), id: network.id(node).to_owned(), group }
+            }
+            _ => Way::Listed(starts[node as usize], listed.into()),
+        });
+        let quality = Quality::read(&layout)?;
+        Some(Some(Self {
+            ways: ways.collect(),
+            range,
+            lasting: lasting_arcs(&layout, network, &quality, range)?,
+            quality,
+            bounds: [least, most],
+            looks: stretches.map(|stretches| stretches * crowd),
+        }))
+    }
+
+    /// Refuses movement that would take too long to follow up to `end`.
+    pub fn limit_events(&self, entry: &Entry, end: Time) -> Option<()> {
+        let [roaming, listed] = [self.looks[0] * end.seconds(), self.looks[1]];
+        entry.get(if roaming > listed { "speed" } else { "waypoints" }).require(roaming + listed <= MOST_LOOKS, || {
+            let (count, most) = (words::rounded(roaming + listed, 3), words::rounded(MOST_LOOKS, 3));
+            format!(
+                "gives {count} checks of links in one run, and the limit is {most}; move less, or shorten the duration"
+            )
+        })
+    }
+}
+
+/// Each node's waypoints.
+fn read_waypoints(entry: &Entry, network: &Network) -> Option<Vec<Vec<Waypoint>>> {
+    let mut ways: Vec<Vec<Waypoint>> = vec![Vec::new(); network.node_count()];
+    entry.each(|item| {
+        let way = &mut ways[network.read_node(&item.get("node"))? as usize];
+        let time = Time::from_seconds(item.get("at").number()?);
+        if let Some(last) = way.last().filter(|last| last.time >= time) {
+            return item
+                .get("at")
+                .refuse(format!("must be later than this node's last waypoint, {} s", last.time.seconds()));
+        }
+        way.push(Waypoint { time, position: [item.get("x").number()?, item.get("y").number()?] });
+        Some(())
+    })?;
+    Some(ways)
+}
+
+fn read_roaming(entry: &Entry, area: Area, range: f64) -> Option<Roaming> {
+    let (speed, pause) = (read_span(&entry.get("speed")), read_span(&entry.get("pause")));
+    entry.get("model").require(area.diagonal() > 0.0, || {
+        "has no area to roam, as all nodes stand at one point; use network.random, or set them apart".into()
+    })?;
+    let spread = entry.get("spread").optional(Entry::number)?.unwrap_or(range);
+    Some(Roaming { area, speed: speed?, pause: pause?, spread })
+}
+
+/// One value, or the least and the most.
+fn read_span(entry: &Entry) -> Option<[f64; 2]> {
+    if !entry.is_list() {
+        return entry.number().map(|only| [only; 2]);
+    }
+    match entry.each(Entry::number)?[..] {
+        [least, most] if least <= most => Some([least, most]),
+        _ => entry.refuse("must be one value, or a list of two: the least and then the most"),
+    }
+}
+
+fn read_groups(entry: &Entry, roamers: u64) -> Option<u64> {
+    let groups = entry.whole()?;
+    entry.require(groups <= roamers.max(1), || format!("is more than the {roamers} nodes that roam"))?;
+    entry.require(roamers * (roamers / groups) / 2 <= limits::LINKS, || {
+        format!("makes groups that could have more than {} links, which is the limit", words::grouped(limits::LINKS))
+    })?;
+    Some(groups)
+}
+
+/// A stretch ends, at the latest, after half the range.
+fn listed_stretches(start: Option<Position>, waypoints: &[Waypoint], range: f64) -> f64 {
+    let positions: Vec<Position> =
+        start.into_iter().chain(waypoints.iter().map(|waypoint| waypoint.position)).collect();
+    positions.windows(2).map(|leg| 2.0 * distance(leg[0], leg[1]) / range).sum()
+}
+
+fn around(positions: impl Iterator<Item = Position>) -> Area {
+    positions.fold(Area([f64::MAX; 2], [f64::MIN; 2]), |Area(least, most), [x, y]| {
+        Area([least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)])
+    })
+}
+
+/// The arcs that `network.links` lists, and any others that the range does not account for.
+fn lasting_arcs(layout: &Entry, network: &Network, quality: &Quality, range: f64) -> Option<Vec<(Node, Node, f64)>> {
+    let mut listed: Vec<Vec<Node>> = vec![Vec::new(); network.node_count()];
+    layout.get("links").each(|link| {
+        let (from, to) = (network.read_node(&link.get("from"))?, network.read_node(&link.get("to"))?);
+        listed[from as usize].push(to);
+        listed[to as usize].extend((!link.get("one_way").flag()?).then_some(from));
+        Some(())
+    })?;
+    let lasting = network.arcs().filter(|&(from, to, link)| {
+        let (a, b) = (network.position(from), network.position(to));
+        let is_near = a.zip(b).is_some_and(|(a, b)| is_within([b[0] - a[0], b[1] - a[1]], range));
+        !is_near || listed[from as usize].contains(&to) || quality.link(Stated::default(), a, b) != Some(link)
+    });
+    Some(lasting.map(|(from, to, link)| (from, to, link.delivery)).collect())
+}
