@@ -1,7 +1,86 @@
 //! The mesh model's cases.
+//!
+//! `cargo bench -- peer --peer=COMMAND --scenario=FILE` compares with another simulator. It runs `COMMAND FILE RUNS`,
+//! which must print JSON that holds `seconds_per_run.mean`, and then the same file here.
 
-use crate::timing::time_scenario;
+use std::process::Command;
+
+use headwater::Scenario;
+
+use crate::timing::{time, time_scenario};
+
+const PEER_RUNS: &str = "3";
 
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
+    time_scenario("mesh: Figure 5 under AODV, 21 points × 30 runs", include_str!("../../examples/figure5-aodv.toml"));
+    for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
+        time_frames(
+            "grid",
+            side,
+            replications,
+            &format!("grid = {{ rows = {side}, columns = {side}, spacing = 100 }}"),
+        );
+    }
+    for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
+        let (nodes, width) = (side * side, side * 100);
+        let field = format!("random = {{ nodes = {nodes}, width = {width}, height = {width} }}");
+        time_frames("moving", side, replications, &format!("{field}\n[mobility]\nmodel = 'random-waypoint'"));
+    }
+    if let (Some(peer), Some(file)) = (option("--peer="), option("--scenario=")) {
+        compare(&peer, &file);
+    }
+}
+
+fn option(prefix: &str) -> Option<String> {
+    std::env::args().find_map(|argument| Some(argument.strip_prefix(prefix)?.to_owned()))
+}
+
+/// A stream crosses a square of nodes that churn, at the same density whatever its side.
+fn time_frames(name: &str, side: u32, replications: u32, layout: &str) {
+    let (nodes, last) = (side * side, side * side - 1);
+    let text = format!(
+        "study = 'mesh'
+        replications = {replications}
+        duration = 300
+        radio.model = '802.11b'
+        routing.protocol = 'aodv'
+        aodv.net_diameter = 255
+        churn = {{ dynamicity = 0.1, cycle = 300 }}
+        operator = [
+            {{ name = 'camera', kind = 'source', nodes = [0], rate = 10, size = '512 B' }},
+            {{ name = 'display', kind = 'sink', nodes = [{last}] }},
+        ]
+        [network]
+        range = 130
+        {layout}"
+    );
+    let mut frames = 0.0;
+    let seconds = time(&format!("mesh: scale, {name}, {nodes} nodes"), || {
+        let results = Scenario::parse(&text).unwrap_or_else(|refusal| panic!("{refusal}")).run();
+        frames = results.points[0].metrics["frames"].mean.expect("runs were made") * f64::from(replications);
+    });
+    if let Some(seconds) = seconds {
+        println!("{:>10.0} ns   for each of {frames:.0} frames", seconds / frames * 1e9);
+    }
+}
+
+fn compare(peer: &str, file: &str) {
+    let mut words = peer.split_whitespace();
+    let mut command = Command::new(words.next().expect("--peer= needs a command"));
+    let output = command.args(words).args([file, PEER_RUNS]).output().unwrap_or_else(|error| panic!("{peer}: {error}"));
+    assert!(output.status.success(), "{peer} failed: {}", String::from_utf8_lossy(&output.stderr));
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).expect("the peer prints JSON");
+    let theirs = report["seconds_per_run"]["mean"].as_f64().expect("the peer prints seconds_per_run.mean");
+
+    let text = std::fs::read_to_string(file).unwrap_or_else(|error| panic!("{file}: {error}"));
+    let runs = Scenario::parse(&text).unwrap_or_else(|refusal| panic!("{refusal}")).outline().runs();
+    if let Some(seconds) = time_scenario(&format!("mesh: the peer's scenario, {runs} runs"), &text) {
+        let ours = seconds / runs as f64;
+        println!(
+            "A run takes the peer {theirs:.2} s and Headwater {:.2} ms: the ratio is {:.0}.",
+            ours * 1e3,
+            theirs / ours
+        );
+    }
 }

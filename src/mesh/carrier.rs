@@ -128,6 +128,18 @@ impl<T: Copy> Carrier<T> {
         }
     }
 
+    /// A short cut for `send` over a link that holds, which spares the ideal model its event queue. If the hop's landing
+    /// would be the very next event, and before `quiet_until`, this counts its frame and gives that time.
+    #[inline]
+    pub fn hop_at_once(&mut self, now: Time, quiet_until: Time, from: Node, bits: f64) -> Option<Time> {
+        let (Radio::Ideal(radio), None) = (&self.radio, &self.layer.aodv) else { return None };
+        let air_time = radio.air_time(bits);
+        (now + air_time < quiet_until.min(radio.next_time())).then(|| {
+            self.layer.traffic.count(from, FrameKind::Data, air_time, false);
+            now + air_time
+        })
+    }
+
     #[inline]
     pub fn next_time(&self) -> Time {
         self.radio.next_time().min(self.timers.next_time())

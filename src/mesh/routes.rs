@@ -41,7 +41,14 @@ impl Routes {
     }
 
     /// Brings the costs up to date for tuples that have passed `stage`.
+    #[inline]
     pub fn refresh(&mut self, stage: usize, world: &World, hosts: &[Vec<Node>]) {
+        if self.valid_from > stage {
+            self.work_back_to(stage, world, hosts);
+        }
+    }
+
+    fn work_back_to(&mut self, stage: usize, world: &World, hosts: &[Vec<Node>]) {
         while self.valid_from > stage {
             let next = self.valid_from;
             let onward = |&node: &Node| Some((if next == self.last { 0 } else { self.hops(next, node)? }, node));

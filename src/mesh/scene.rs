@@ -50,4 +50,9 @@ impl Scene {
             duration: run.duration.seconds(),
         }
     }
+
+    /// Whether its nodes have a route table or a queue to look at.
+    pub fn has_insides(&self) -> bool {
+        self.has_aodv || self.has_collisions
+    }
 }

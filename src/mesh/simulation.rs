@@ -54,6 +54,8 @@ pub struct MeshSimulation {
     routes: Routes,
     arrivals: Stream,
     next_emission: Time,
+    /// Before this instant the world does not change, and the run does not pause.
+    calm_until: Time,
     next_id: u64,
     totals: Totals,
 }
@@ -73,6 +75,7 @@ impl MeshSimulation {
             routes: Routes::new(network.node_count(), stages.len()),
             arrivals: seed.named_stream(Purpose::ARRIVALS, &stages[0].name),
             next_emission: Time::ZERO,
+            calm_until: Time::ZERO,
             next_id: 0,
             totals: Totals::default(),
             settings,
@@ -136,35 +139,56 @@ impl MeshSimulation {
     }
 
     /// Handles a tuple at a node that is up. The ideal protocol brings it here at every hop, and AODV at every replica.
+    fn forward(&mut self, mut now: Time, mut node: Node, mut tuple: Tuple, observer: &mut impl Observer<Happening>) {
+        let quiet_until = self.calm_until.min(self.next_emission);
+        while let Some(destination) = self.choose(now, node, &mut tuple, observer) {
+            let bits = self.settings.stages[tuple.stage as usize].bits;
+            let Some(landing) = self.carrier.hop_at_once(now, quiet_until, node, bits) else {
+                let datagram = Datagram { source: node, destination, bits, cargo: tuple };
+                return self.carrier.send(now, datagram, &self.world, &mut listener(now, observer));
+            };
+            observer.observe(now, Happening::Aired(Signal::Hop { cargo: tuple, to: destination }));
+            (now, node) = (landing, destination);
+        }
+    }
+
+    /// Passes a tuple through the replicas at `node`, and gives where it goes next, unless its way ends here.
     #[inline]
-    fn forward(&mut self, now: Time, node: Node, mut tuple: Tuple, observer: &mut impl Observer<Happening>) {
+    fn choose(
+        &mut self,
+        now: Time,
+        node: Node,
+        tuple: &mut Tuple,
+        observer: &mut impl Observer<Happening>,
+    ) -> Option<Node> {
         // When cost is hops, passing a replica that is at hand never makes the rest of the way longer.
         while self.hosts.get(tuple.stage as usize + 1).is_some_and(|hosts| hosts.contains(&node)) {
             tuple.stage += 1;
         }
         let stage = tuple.stage as usize;
         if stage == self.hosts.len() - 1 {
-            if self.is_counted(tuple) {
-                self.totals.delivered += 1;
-                self.totals.latency += (now - tuple.born).seconds();
-                self.totals.latencies.add(now - tuple.born);
-            }
-            return observer.observe(now, Happening::Delivered { tuple: tuple.id });
+            self.deliver(now, *tuple, observer);
+            return None;
         }
         self.routes.refresh(stage, &self.world, &self.hosts);
         let next = match self.carrier.finds_routes() {
             true => self.routes.next_replica(stage, node, &self.world, &self.hosts[stage + 1]),
             false => self.routes.next_hop(stage, node, &self.world),
         };
-        match next {
-            Some(destination) => {
-                let datagram =
-                    Datagram { source: node, destination, bits: self.settings.stages[stage].bits, cargo: tuple };
-                self.carrier.send(now, datagram, &self.world, &mut listener(now, observer));
-            }
-            None if self.routes.reaches_sink(node) => self.lose(now, tuple, Cause::NoReplica, observer),
-            None => self.lose(now, tuple, Cause::NoRoute, observer),
+        if next.is_none() {
+            let cause = if self.routes.reaches_sink(node) { Cause::NoReplica } else { Cause::NoRoute };
+            self.lose(now, *tuple, cause, observer);
         }
+        next
+    }
+
+    fn deliver(&mut self, now: Time, tuple: Tuple, observer: &mut impl Observer<Happening>) {
+        if self.is_counted(tuple) {
+            self.totals.delivered += 1;
+            self.totals.latency += (now - tuple.born).seconds();
+            self.totals.latencies.add(now - tuple.born);
+        }
+        observer.observe(now, Happening::Delivered { tuple: tuple.id });
     }
 
     /// Takes up all that the last event has brought about.
@@ -209,6 +233,7 @@ impl Simulation for MeshSimulation {
     fn advance_to(&mut self, time: Time, observer: &mut impl Observer<Happening>) {
         let (last, mut next_change) = (time.min(self.end()), self.world.next_time());
         loop {
+            self.calm_until = next_change.min(last);
             let now = next_change.min(self.next_emission).min(self.carrier.next_time());
             if now > last {
                 return;

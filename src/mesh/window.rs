@@ -24,7 +24,7 @@ const MOST_POSITIONS: usize = 100_000;
 /// The rows of the selected node's route table.
 pub const MOST_ROUTES: usize = 8;
 /// The frames that are told apart in its queue.
-const MOST_QUEUED: usize = 40;
+pub const MOST_QUEUED: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use headwater::draw::{self, Anchor, Frame, Moment, Pick, Rect, Selection, Shape, Text, Theme, View};
+use headwater::mesh::metrics::FrameKind;
 use headwater::sim::Cache;
 use headwater::study::{Focus, Replay, Window};
 use headwater::{Scenario, report, scenario};
@@ -26,15 +27,20 @@ fn extent(text: &Text) -> Rect {
 
 /// Draws every figure of a scenario's first point, on a phone and on a desk, and gives each one's picks.
 fn check_figures(name: &str, text: &str) -> Vec<Pick> {
+    check_figures_with(name, text, None)
+}
+
+/// The same, with a part of the system selected.
+fn check_figures_with(name: &str, text: &str, item: Option<usize>) -> Vec<Pick> {
     let scenario = Scenario::parse(text).unwrap_or_else(|refusal| panic!("{name}: {refusal}"));
     let (outline, results, cache) = (scenario.outline(), scenario.run(), Cache::default());
-    let selection = Selection { point: outline.first_point(), ..Selection::default() };
+    let selection = Selection { point: outline.first_point(), item, ..Selection::default() };
     assert!(report::answer(outline, &results, selection.point).is_some_and(|answer| answer.ends_with('.')), "{name}");
     let mut replay = Replay::new(&scenario, selection.point, 0).unwrap();
     let panels = draw::panels(&View { outline, results: &results, scene: Some(&replay.scene(&cache)), selection });
     let moment = panels.timeline.and_then(|timeline| {
         let time = timeline.duration / 2.0;
-        let focus = Focus { from: time - 2.0 * timeline.pace, to: time + timeline.pace, item: None };
+        let focus = Focus { from: time - 2.0 * timeline.pace, to: time + timeline.pace, item };
         Some(Moment { window: Rc::new(replay.window(focus, &cache)?), time, pace: timeline.pace })
     });
     let mut picks = Vec::new();
@@ -122,4 +128,32 @@ fn a_replay_shows_the_run_that_was_counted_wherever_it_is_entered() {
     let Window::Mesh(last) = fresh(focus(500.0, 605.0)) else { panic!("a mesh window") };
     let counted = ["sent", "delivered", "dropped"].map(|name| mean(&scenario.run().points[0], name) as u64);
     assert!(last.tally(605.0) == counted && counted[2] > 0);
+}
+
+#[test]
+fn any_node_of_a_real_network_can_be_picked_and_looked_into() {
+    for (name, nodes) in [("figure5-aodv", 25), ("throughput-against-load", 5), ("moving-squad", 20)] {
+        let picks = check_figures_with(name, &changed(example(name), &["replications=1"]), Some(1));
+        assert!((0..nodes).all(|node| picks.contains(&Pick::Item(node))), "{name}");
+    }
+}
+
+#[test]
+fn a_replay_holds_floods_collisions_movement_and_the_selected_node() {
+    let assignments = ["placement.replicas=2", "replications=1", "operator.camera.rate=200/s", "duration=100 s"];
+    let scenario = Scenario::parse(&changed(example("moving-squad"), &assignments)).unwrap();
+    let focus = Focus { from: 0.0, to: 105.0, item: Some(0) };
+    let Some(Window::Mesh(window)) = Replay::new(&scenario, 0, 0).unwrap().window(focus, &Cache::default()) else {
+        panic!("a mesh window")
+    };
+    for kind in [Some(FrameKind::Request), Some(FrameKind::Reply), Some(FrameKind::Error), None] {
+        assert!(window.flashes.iter().any(|flash| flash.kind == kind), "{kind:?}");
+    }
+    assert!(window.insides.iter().any(|inside| inside.queue_length > 40 && inside.queue.len() == 40));
+    assert!(window.insides.iter().any(|inside| inside.routes.iter().any(|route| route.lifetime > 0.0)));
+    let result = &scenario.run().points[0];
+    let changes = window.links.iter().flat_map(|link| link.2).filter(|&time| 0.0 < time && time <= 100.0).count();
+    assert_eq!(result.detail["network"]["link_changes"], changes);
+    assert_eq!(window.tally(105.0)[1] as f64, mean(result, "delivered"));
+    assert!(changes > 0 && window.positions[0].1 != window.positions[240].1);
 }

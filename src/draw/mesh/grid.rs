@@ -3,28 +3,75 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{LINGER, TRAVEL, journeys, replica_letter, stage_color, states, window};
+use super::{LINGER, TRAVEL, air, journeys, replica_letter, stage_color, states, window};
 use crate::base::quantity::Dimension;
 use crate::base::words;
 use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, gaps, node_radius};
-use crate::draw::shapes::{Rect, along};
-use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Shape, Stroke, Text, Theme, text};
+use crate::draw::shapes::{Rect, along, between};
+use crate::draw::{Anchor, Drawing, Frame, Moment, Pick, Point, Shape, Stroke, Text, Theme, text};
 use crate::mesh::metrics::Cause;
 use crate::mesh::scene::Scene;
 use crate::mesh::window::Fate;
-use crate::network::Node;
+use crate::network::{Node, Position};
 
 /// With more nodes than this, only those with a replica are drawn one by one.
 const MOST_NODES: usize = 5000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Grid(pub Rc<Scene>);
+pub struct Grid {
+    pub scene: Rc<Scene>,
+    pub selected: Option<usize>,
+}
+
+/// Keeps labels off each other, since nodes that move may come arbitrarily close.
+#[derive(Default)]
+struct Labels(Vec<Rect>);
+
+impl Labels {
+    fn add(&mut self, drawing: &mut Drawing, label: Text) {
+        let width = text::width(&label.text, label.size);
+        let shift = if label.anchor == Anchor::Start { width / 2.0 } else { 0.0 };
+        let rect = Rect::around([label.at[0] + shift, label.at[1]], width, label.size);
+        if !self.0.iter().any(|taken| {
+            rect.x < taken.right() && taken.x < rect.right() && rect.y < taken.bottom() && taken.y < rect.bottom()
+        }) {
+            self.0.push(rect);
+            drawing.text(label);
+        }
+    }
+}
 
 impl Grid {
+    fn map(&self) -> Map {
+        Map::around(self.scene.bounds.as_ref().map_or(&self.scene.positions, |bounds| bounds))
+    }
+
+    fn positions(&self, moment: Option<&Moment>) -> Vec<Position> {
+        let Some((window, moment)) = window(moment).filter(|(window, _)| window.positions.len() > 1) else {
+            return self.scene.positions.clone();
+        };
+        let next = window.positions.partition_point(|step| step.0 <= moment.time).clamp(1, window.positions.len() - 1);
+        let ((from, before), (to, after)) = (&window.positions[next - 1], &window.positions[next]);
+        let share = ((moment.time - from) / (to - from).max(1e-12)).clamp(0.0, 1.0);
+        before.iter().zip(after).map(|(&before, &after)| between(before, after, share)).collect()
+    }
+
+    fn links(&self, moment: Option<&Moment>) -> Vec<(Node, Node)> {
+        match window(moment).filter(|(window, _)| !window.links.is_empty()) {
+            Some((window, moment)) => {
+                let holding =
+                    window.links.iter().filter(|(.., [made, broken])| (*made..*broken).contains(&moment.time));
+                holding.map(|&(a, b, _)| (a, b)).collect()
+            }
+            None if moment.is_some() && self.scene.bounds.is_some() => Vec::new(),
+            None => self.scene.links.clone(),
+        }
+    }
+
     fn draw_nodes(&self, drawing: &mut Drawing, places: &[Point], radius: f64, is_up: &[bool], theme: &Theme) {
-        let scene = &self.0;
+        let scene = &self.scene;
         let mut replicas: BTreeMap<Node, Vec<(usize, usize)>> = BTreeMap::new();
         for (stage, (_, nodes)) in scene.stages.iter().enumerate() {
             nodes
@@ -48,7 +95,8 @@ impl Grid {
         }
         // Replicas are drawn larger than other nodes, so that they can be lettered, if there is room between them.
         let hosts: Vec<Point> = replicas.keys().map(|&node| places[node as usize]).collect();
-        let size = radius.max((gaps(&hosts)[0] / 2.0).clamp(3.0, 10.0));
+        let room = if scene.bounds.is_some() { 2.0 * radius } else { gaps(&hosts)[0] / 2.0 };
+        let (size, mut labels) = (radius.max(room.clamp(3.0, 10.0)), Labels::default());
         for (&node, held) in &replicas {
             let (at, color) = (places[node as usize], stage_color(scene, held[0].0, theme));
             let label = held
@@ -67,11 +115,15 @@ impl Grid {
                 drawing.rect(rect, corner, theme.ground, Stroke::new(color.faded(0.7), 1.2).dashed());
             }
             if size >= 8.0 {
-                drawing.text(
+                labels.add(
+                    drawing,
                     Text::new(at, label, font, if is_up[node as usize] { theme.ground } else { color.faded(0.7) })
                         .bold(),
                 );
             }
+        }
+        if let Some(&at) = self.selected.and_then(|node| places.get(node)) {
+            drawing.circle(at, size + 5.0, None, Stroke::new(theme.ink, 1.5));
         }
         for (node, id) in scene.ids.iter().enumerate().filter(|_| places.len() <= 400) {
             let at = places[node];
@@ -84,12 +136,13 @@ impl Grid {
             drawing.target(
                 Rect::around(at, radius, radius),
                 format!("Node {id}, {state}{}", held.collect::<String>()),
-                None,
+                scene.has_insides().then_some(Pick::Item(node)),
             );
             if radius >= 11.0 {
                 let reach = if replicas.contains_key(&(node as Node)) { size * 0.8 } else { radius * 0.4 } + 2.0;
                 let label = text::fit(id, 10.0, 2.6 * radius);
-                drawing.text(
+                labels.add(
+                    drawing,
                     Text::new([at[0] + reach, at[1] + reach + 4.0], label, 10.0, theme.muted).anchored(Anchor::Start),
                 );
             }
@@ -99,33 +152,39 @@ impl Grid {
 
 impl Picture for Grid {
     fn height(&self, width: f64) -> f64 {
-        Map::around(&self.0.positions).height(width - 70.0).clamp(40.0, 290.0) + 118.0
+        let legend = if self.scene.has_aodv { if width < 480.0 { 36.0 } else { 18.0 } } else { 0.0 };
+        self.map().height(width - 70.0).clamp(40.0, 290.0) + 118.0 + legend
     }
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing {
-        let (mut drawing, theme, scene) = (Drawing::default(), frame.theme, &self.0);
+        let (mut drawing, theme, scene) = (Drawing::default(), frame.theme, &self.scene);
         let spell = |word: &str, mean: Option<f64>| {
             mean.map_or(word.to_owned(), |mean| format!("{word} (mean {})", Dimension::Time.format(mean, 3)))
         };
         let (up, down) =
             (spell("up", scene.spells.map(|spells| spells.0)), spell("down", scene.spells.map(|spells| spells.1)));
-        let key = [
+        let mut key = vec![
             (Swatch::Dot(theme.line, None), up.as_str()),
             (Swatch::Dot(theme.ground, Some(Stroke::new(theme.line, 1.0).dashed())), down.as_str()),
             (Swatch::Dot(theme.accent, None), "tuple, slowed"),
             (Swatch::Cross(theme.danger), "dropped"),
         ];
+        key.extend(air::key(scene, theme));
         let bottom = legend(&mut drawing, frame, &key);
-        let (map, area) = (Map::around(&scene.positions), Rect::new(24.0, 44.0, frame.width - 76.0, bottom - 72.0));
-        let places: Vec<Point> = scene.positions.iter().map(|&position| map.place(position, area)).collect();
-        let radius = node_radius(&places);
+        let (map, area) = (self.map(), Rect::new(24.0, 44.0, frame.width - 76.0, bottom - 72.0));
+        let places: Vec<Point> = self.positions(moment).into_iter().map(|position| map.place(position, area)).collect();
+        // Nodes that move keep their size, whatever the gaps between them.
+        let radius = match scene.bounds {
+            Some(_) => (60.0 / (places.len() as f64).sqrt()).clamp(1.0, 11.0),
+            None => node_radius(&places),
+        };
         let is_up = states(scene, moment);
 
         let (live, dead): (Vec<_>, Vec<_>) =
-            scene.links.iter().partition(|(a, b)| is_up[*a as usize] && is_up[*b as usize]);
+            self.links(moment).into_iter().partition(|(a, b)| is_up[*a as usize] && is_up[*b as usize]);
         for (links, color) in [(dead, theme.grid), (live, theme.line)] {
             let segments =
-                links.into_iter().map(|&(a, b): &(Node, Node)| [places[a as usize], places[b as usize]]).collect();
+                links.into_iter().map(|(a, b): (Node, Node)| [places[a as usize], places[b as usize]]).collect();
             drawing.shapes.push(Shape::Segments(segments, Stroke::new(color, (radius / 8.0).clamp(0.4, 1.2))));
         }
         let path_of =
@@ -136,7 +195,9 @@ impl Picture for Grid {
                 Stroke::new(theme.accent.faded(0.4 * (1.0 - age / (TRAVEL + LINGER))), 5.0),
             );
         }
+        air::draw_messages(&mut drawing, &places, radius, moment, theme);
         self.draw_nodes(&mut drawing, &places, radius, &is_up, theme);
+        air::draw_collisions(&mut drawing, &places, radius, moment, theme);
 
         let mut last_drop = None;
         for (journey, age) in journeys(moment) {
@@ -174,7 +235,7 @@ fn draw_status(drawing: &mut Drawing, frame: &Frame, moment: Option<&Moment>, dr
     let [sent, delivered, dropped] = window.tally(moment.time).map(words::grouped);
     let counts = format!("{sent} sent, {delivered} delivered, {dropped} dropped");
     let note = match drop {
-        _ if window.is_cut_short => "too many failures to show",
+        _ if window.is_cut_short => "too many changes to show",
         Some(cause) => cause.measure().label.trim_start_matches("Dropped: "),
         None if lacks_links => "too many links to show",
         None => "",

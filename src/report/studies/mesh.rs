@@ -7,7 +7,7 @@ use crate::base::{Path, words};
 use crate::report::numbers::{figure, percent};
 use crate::scenario::Outline;
 use crate::sim::Unit;
-use crate::study::Results;
+use crate::study::{PointResult, Results};
 
 pub const METHOD: Method = Method {
     source: "Kurose, O’Keeffe, Pietzuch, Salonidis, Seetharam and Towsley, “Adaptive Data Stream Processing for Hybrid \
@@ -27,13 +27,20 @@ pub const METHOD: Method = Method {
     assumptions: &[
         "At every hop, a tuple takes the way with the fewest hops through all the remaining operators. If there is \
          none, it is dropped.",
-        "Routes are perfect and instant, and nothing contends for the radio. Exact values ignore the time in flight.",
+        "On the ideal radio nothing contends, and ideal routes are perfect and instant. Exact values are those of the \
+         two together, and ignore the time in flight.",
+        "802.11b is the DCF without RTS/CTS. A node senses all within range, and frames that overlap at a receiver are \
+         both lost.",
+        "AODV is RFC 3561 without local repair. It finds the routes; the choice of the next replica still sees the true \
+         network.",
+        "Nodes move in straight lines between waypoints, and links change at the exact instants. Random waypoint starts \
+         in its steady state.",
         "Random placement gives each replica a node of its own, anew in each run.",
         "All points meet the same random numbers. Intervals are Student's 95% intervals over independent runs.",
     ],
     departures: &[
         "The paper does not say where source and sink are, or whether they fail. Here they do not, unless you say so.",
-        "The paper ran AODV under its perfect routing tables; here the routing is ideal throughout.",
+        "The paper ran AODV under its perfect routing tables; here the routing is ideal throughout, or all AODV's.",
         "Figure 5's data points are not available. Headwater reproduces its set-up and its stated findings.",
     ],
 };
@@ -41,7 +48,9 @@ pub const METHOD: Method = Method {
 pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<String> {
     let result = &results.points[point];
     let churn = result.detail.get("churn")?;
+    let moves = result.detail.get("network")?["link_changes"].as_u64()? > 0;
     let setting = match (churn["dynamicity"].as_f64()?, churn["outages"].as_u64()?) {
+        (0.0, 0) if moves => "On the move".to_owned(),
         (0.0, 0) => "With no failures".to_owned(),
         (0.0, _) => "Through the listed outages".to_owned(),
         (dynamicity, 0) => format!("At dynamicity {dynamicity}"),
@@ -69,7 +78,23 @@ pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<Stri
         }
         _ => String::new(),
     };
-    Some(format!("{setting}, {subject} {delivered} of tuples{comparison}.{ceiling}"))
+    let (stack, ideal) = (stack(result).unwrap_or_default(), result.metric("ideal_delivery").exact);
+    let ideal = ideal.map(|ideal| format!(" An ideal radio with ideal routes would deliver {}.", percent(ideal, 2)));
+    Some(format!(
+        "{setting}, {subject} {delivered} of tuples{stack}{comparison}.{}{ceiling}",
+        ideal.unwrap_or_default()
+    ))
+}
+
+/// The radio and the protocol, unless both are ideal.
+fn stack(result: &PointResult) -> Option<&'static str> {
+    let stack = result.detail.get("stack")?;
+    match (stack["radio"] == "ideal", stack["protocol"] == "ideal") {
+        (true, true) => None,
+        (true, false) => Some(" with AODV"),
+        (false, true) => Some(" over 802.11b"),
+        (false, false) => Some(" with AODV over 802.11b"),
+    }
 }
 
 /// What the fewest replicas in the sweep deliver, if this point has more.

@@ -46,7 +46,14 @@ pub static DEFINITION: Definition = Definition {
         FILES,
     ]),
     measures: MEASURES,
-    examples: examples!["kurose-figure5", "kurose-figure4", "own-network"],
+    examples: examples![
+        "kurose-figure5",
+        "kurose-figure4",
+        "own-network",
+        "figure5-aodv",
+        "throughput-against-load",
+        "moving-squad"
+    ],
     read,
 };
 

@@ -1,9 +1,31 @@
 //! The mesh study.
 
+mod aodv;
 mod exact;
+mod movement;
+mod properties;
 mod simulation;
+mod wireless;
+
+use std::sync::Arc;
+
+use headwater::base::{Entry, Problems};
+use headwater::mesh::Settings;
+use headwater::network::{self, Listing, movement::Mobility};
+use headwater::scenario::{Document, StudyKind};
+use headwater::sim::Run;
 
 use crate::support::{assert_refusals, changed, example};
+
+/// What a scenario with no sweep and no files says, for tests that look inside a run.
+fn settings(text: &str) -> (Arc<Settings>, Run) {
+    let (document, problems) = (Document::parse(text).unwrap(), Problems::default());
+    let root = Entry::root(&document.value, StudyKind::Mesh.schema(), &problems);
+    let run = Run::read(&root).unwrap();
+    let network = network::settings::read(&root.get("network"), Some(Listing::default()), Some(run.seed)).unwrap();
+    let mobility = Mobility::read(&root, &network).map(|mobility| mobility.map(Arc::new));
+    (Settings::read(&root, Some(network.into()), mobility, Some(&run)).unwrap().into(), run)
+}
 
 /// The Figure 5 example at one point.
 fn grid() -> String {

@@ -1,0 +1,112 @@
+//! What holds on any network, through any outages and movement, over either radio and either protocol.
+
+use std::collections::BTreeSet;
+
+use headwater::mesh::simulation::{Happening, MeshSimulation};
+use headwater::sim::{Simulation, Time};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::settings;
+use crate::support::{changed, mean, point, seeded};
+
+const NODES: u32 = 14;
+
+prop_compose! {
+    /// Short timeouts, lossy and one-way links and full queues bring about the rare orders of events.
+    fn scenarios()(
+        seed: u32,
+        range in 110..200u32,
+        dynamicity in 0.0..0.3f64,
+        outages in prop::collection::vec((0..NODES, 0.0..20.0f64, 0.001..9.0f64), 0..8),
+        one_way in prop::collection::btree_set((0..NODES / 2, NODES / 2..NODES), 0..3),
+        rate in select(vec![2, 10, 150]),
+        delivery in select(vec![1.0, 0.6]),
+        radio in select(vec!["", "model = '802.11b'", "model = '802.11b', queue = 5, attempts = 2, rate = '11 Mbit/s'"]),
+        mobility in select(vec!["", "model = 'random-waypoint', speed = [5, 40]", "model = 'group', groups = 3, speed = 20"]),
+        aodv in select(vec![
+            "",
+            "hello = 'none', gratuitous_reply = true, active_route_timeout = 0.3, delete_period = 0.01",
+            "hello = 'active', hello_interval = 0.2, jitter = 0.15, delete_period = 0.3, path_discovery_time = 0.05, buffer = 3",
+        ]),
+    ) -> String {
+        let outages: String = outages.iter().map(|(node, from, span)| format!("{{ node = {node}, from = {from:?}, to = {:?} }},", from + span)).collect();
+        let links: String = one_way.iter().map(|(from, to)| format!("{{ from = {from}, to = {to}, one_way = true }},")).collect();
+        format!(
+            "study = 'mesh'
+            seed = {seed}
+            replications = 1
+            duration = 20
+            drain = 0.05
+            network = {{ random = {{ nodes = {NODES}, width = 400, height = 400 }}, range = {range}, delivery = {delivery}, links = [{links}] }}
+            churn = {{ dynamicity = {dynamicity:?}, cycle = 6, endpoints_fail = true, outages = [{outages}] }}
+            mobility = {{ {mobility} }}
+            radio = {{ {radio} }}
+            routing.protocol = 'aodv'
+            aodv = {{ {aodv} }}
+            placement.replicas = 2
+            operator = [
+                {{ name = 'camera', kind = 'source', nodes = [0], rate = {rate}, size = '512 B', arrivals = 'poisson' }},
+                {{ name = 'A' }}, {{ name = 'B' }}, {{ name = 'C' }},
+                {{ name = 'display', kind = 'sink', nodes = [1] }},
+            ]"
+        )
+    }
+}
+
+fn start(text: &str) -> MeshSimulation {
+    let (settings, run) = settings(text);
+    MeshSimulation::new(settings, &run, 0)
+}
+
+/// A destination whose valid routes lead in a circle.
+fn find_loop(simulation: &MeshSimulation, now: Time) -> Option<usize> {
+    let mut next_hops = [[None; NODES as usize]; NODES as usize];
+    for node in 0..NODES {
+        for route in simulation.carrier().routes(node, now).iter().filter(|route| route.is_valid(now)) {
+            next_hops[route.destination as usize][node as usize] = Some(route.next_hop as usize);
+        }
+    }
+    next_hops
+        .iter()
+        .position(|next| (0..next.len()).any(|start| next.iter().try_fold(start, |node, _| next[node]).is_some()))
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// Routes are made only at events, so looking after each of them covers every instant.
+    #[test]
+    fn no_route_loops_at_any_instant(text in scenarios()) {
+        let mut simulation = start(&text);
+        while simulation.next_time() <= simulation.end() {
+            let now = simulation.next_time();
+            simulation.advance_to(now, &mut ());
+            prop_assert_eq!(find_loop(&simulation, now), None, "at {:?}", now);
+        }
+    }
+
+    #[test]
+    fn every_tuple_has_one_fate_and_neither_pausing_nor_watching_changes_it(text in scenarios(), protocol in select(vec!["aodv", "ideal"])) {
+        let text = changed(&text, &[&format!("routing.protocol={protocol}")]);
+        let (mut simulation, mut happenings, mut open) = (start(&text), Vec::new(), BTreeSet::new());
+        for step in 0..=2005 {
+            simulation.advance_to(Time(step * 10_000_000), &mut happenings);
+        }
+        prop_assert!(happenings.is_sorted_by_key(|(time, _)| *time));
+        for (_, happening) in happenings {
+            match happening {
+                Happening::Emitted { tuple, .. } => prop_assert!(open.insert(tuple)),
+                Happening::Delivered { tuple } | Happening::Dropped { tuple, .. } => prop_assert!(open.remove(&tuple)),
+                _ => {}
+            }
+        }
+        prop_assert_eq!(simulation.record(), start(&text).finish());
+        let result = point(&text, &[]);
+        let sum = |prefix: &str| result.metrics.keys().filter(|name| name.starts_with(prefix)).map(|name| mean(&result, name)).sum::<f64>();
+        prop_assert_eq!(sum("in_flight"), open.len() as f64);
+        prop_assert_eq!(sum("delivered") + sum("dropped_") + sum("in_flight"), sum("sent"));
+        // Given time, nothing is stuck anywhere.
+        prop_assert_eq!(mean(&point(&text, &["drain=120 s"]), "in_flight"), 0.0);
+    }
+}
