@@ -13,19 +13,11 @@ const PEER_RUNS: &str = "3";
 
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
-    time_scenario("mesh: Figure 5 under AODV, 21 points × 30 runs", include_str!("../../examples/figure5-aodv.toml"));
-    for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
-        time_frames(
-            "grid",
-            side,
-            replications,
-            &format!("grid = {{ rows = {side}, columns = {side}, spacing = 100 }}"),
-        );
-    }
-    for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
-        let (nodes, width) = (side * side, side * 100);
-        let field = format!("random = {{ nodes = {nodes}, width = {width}, height = {width} }}");
-        time_frames("moving", side, replications, &format!("{field}\n[mobility]\nmodel = 'random-waypoint'"));
+    time_scenario("mesh: Figure 5 under AODV, 18 points × 120 runs", include_str!("../../examples/figure5-aodv.toml"));
+    for (moves, rate) in [(false, 10.0), (false, 0.1), (true, 10.0), (true, 0.1)] {
+        for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
+            time_frames(side, moves, rate, replications);
+        }
     }
     if let (Some(peer), Some(file)) = (option("--peer="), option("--scenario=")) {
         compare(&peer, &file);
@@ -37,8 +29,20 @@ fn option(prefix: &str) -> Option<String> {
 }
 
 /// A stream crosses a square of nodes that churn, at the same density whatever its side.
-fn time_frames(name: &str, side: u32, replications: u32, layout: &str) {
-    let (nodes, last) = (side * side, side * side - 1);
+///
+/// A hello costs more than a data frame, since every neighbour handles it. At the higher rate most frames of a small
+/// network are data and most of a large one are hellos; at the lower rate all sizes have much the same mix.
+fn time_frames(side: u32, moves: bool, rate: f64, replications: u32) {
+    let (nodes, last, width) = (side * side, side * side - 1, side * 100);
+    let (name, layout) = match moves {
+        true => (
+            "moving",
+            format!(
+                "random = {{ nodes = {nodes}, width = {width}, height = {width} }}\n[mobility]\nmodel = 'random-waypoint'"
+            ),
+        ),
+        false => ("grid", format!("grid = {{ rows = {side}, columns = {side}, spacing = 100 }}")),
+    };
     let text = format!(
         "study = 'mesh'
         replications = {replications}
@@ -48,7 +52,7 @@ fn time_frames(name: &str, side: u32, replications: u32, layout: &str) {
         aodv.net_diameter = 255
         churn = {{ dynamicity = 0.1, cycle = 300 }}
         operator = [
-            {{ name = 'camera', kind = 'source', nodes = [0], rate = 10, size = '512 B' }},
+            {{ name = 'camera', kind = 'source', nodes = [0], rate = {rate}, size = '512 B' }},
             {{ name = 'display', kind = 'sink', nodes = [{last}] }},
         ]
         [network]
@@ -56,7 +60,7 @@ fn time_frames(name: &str, side: u32, replications: u32, layout: &str) {
         {layout}"
     );
     let mut frames = 0.0;
-    let seconds = time(&format!("mesh: scale, {name}, {nodes} nodes"), || {
+    let seconds = time(&format!("mesh: scale, {name}, {rate} tuples a second, {nodes} nodes"), || {
         let results = Scenario::parse(&text).unwrap_or_else(|refusal| panic!("{refusal}")).run();
         frames = results.points[0].metrics["frames"].mean.expect("runs were made") * f64::from(replications);
     });

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::aodv::{Action, Constants, Datagram, Message, Route, Router, Turn};
 use super::metrics::{Cause, FrameKind};
 use super::radio::{self, Above, Frame, Radio, Transmission};
+use super::timers::{Timer, Timers};
 use super::traffic::Traffic;
 use crate::network::{Node, World};
-use crate::sim::{EventQueue, Purpose, Seed, Time};
+use crate::sim::{Purpose, Seed, Time};
 
 #[derive(Clone, Debug)]
 pub enum Packet<T> {
@@ -58,13 +59,6 @@ pub enum Signal<T> {
 pub type Listener<'a, T> = &'a mut dyn FnMut(Signal<T>);
 
 #[derive(Clone, Debug)]
-enum Timer {
-    Wake,
-    /// A broadcast's jitter is over.
-    Release(Message),
-}
-
-#[derive(Clone, Debug)]
 struct Aodv<T> {
     constants: Arc<Constants>,
     routers: Vec<Router<T>>,
@@ -91,13 +85,13 @@ impl<T> Layer<T> {
 #[derive(Clone, Debug)]
 pub struct Carrier<T> {
     radio: Radio<Packet<T>>,
-    timers: EventQueue<(Node, Timer)>,
+    timers: Timers,
     layer: Layer<T>,
 }
 
 impl<T: Copy> Carrier<T> {
     pub fn new(radio: &radio::Settings, aodv: Option<&Arc<Constants>>, world: &World, seed: Seed) -> Self {
-        let mut actions = VecDeque::new();
+        let (mut actions, timers) = (VecDeque::new(), Timers::new(aodv.map_or(Time::ZERO, |aodv| aodv.hello_interval)));
         let aodv = aodv.map(|constants| {
             let turn = &mut Turn { now: Time::ZERO, constants, actions: &mut actions };
             let routers =
@@ -105,7 +99,7 @@ impl<T: Copy> Carrier<T> {
             Aodv { routers: routers.collect(), constants: constants.clone() }
         });
         let layer = Layer { aodv, actions, traffic: Traffic::new(world.nodes().len()) };
-        let mut carrier = Self { radio: Radio::new(radio, world, seed), timers: EventQueue::default(), layer };
+        let mut carrier = Self { radio: Radio::new(radio, world, seed), timers, layer };
         carrier.next_outcome(Time::ZERO, world, &mut |_| {});
         carrier
     }
@@ -151,11 +145,9 @@ impl<T: Copy> Carrier<T> {
         if self.radio.next_time() == now {
             return self.radio.step(world, &mut Upcall { now, layer: &mut self.layer, listener });
         }
-        match self.timers.pop_until(now) {
-            Some((_, (node, Timer::Release(message)))) => {
-                self.transmit_message(now, node, None, message, world, listener)
-            }
-            Some((_, (node, Timer::Wake))) => {
+        match self.timers.pop() {
+            Some((node, Timer::Release(message))) => self.transmit_message(now, node, None, message, world, listener),
+            Some((node, Timer::Wake)) => {
                 self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn))
             }
             None => {}
@@ -183,8 +175,8 @@ impl<T: Copy> Carrier<T> {
                 (node, Action::Unicast(to, message)) => {
                     self.transmit_message(now, node, Some(to), message, world, listener)
                 }
-                (node, Action::Broadcast(time, message)) => self.timers.schedule(time, (node, Timer::Release(message))),
-                (node, Action::WakeAt(time)) => self.timers.schedule(time, (node, Timer::Wake)),
+                (node, Action::Broadcast(time, message)) => self.timers.release_at(time, node, message),
+                (node, Action::WakeAt(time)) => self.timers.wake_at(now, time, node),
             }
         }
     }

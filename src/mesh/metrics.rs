@@ -15,7 +15,7 @@ pub const IDEAL_DELIVERY: Measure = Measure::new(
     "ideal_delivery",
     "Delivery if ideal",
     Unit::Share,
-    "Under a real radio or protocol, what the ideal ones would deliver.",
+    "Under a real radio or protocol, the share of tuples that had a way through every operator when they set out.",
 );
 pub const LATENCY: Measure =
     Measure::new("latency", "Latency", Unit::SECONDS, "A delivered tuple's mean time from source to sink.");

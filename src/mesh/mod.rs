@@ -12,6 +12,7 @@ pub mod scene;
 pub mod settings;
 pub mod simulation;
 mod solve;
+mod timers;
 mod traffic;
 pub mod window;
 

@@ -37,6 +37,8 @@ pub struct Tuple {
 struct Totals {
     sent: u64,
     connected: u64,
+    /// Those that had a way through every operator when they were emitted.
+    routable: u64,
     delivered: u64,
     dropped: [u64; Cause::ALL.len()],
     latency: f64,
@@ -129,6 +131,7 @@ impl MeshSimulation {
         if self.is_counted(tuple) {
             self.totals.sent += 1;
             self.totals.connected += u64::from(self.routes.reaches_sink(node));
+            self.totals.routable += u64::from(self.routes.hops(0, node).is_some());
         }
         observer.observe(now, Happening::Emitted { tuple: tuple.id, node });
         if self.world.is_up(node) {
@@ -274,6 +277,7 @@ impl Simulation for MeshSimulation {
         );
         values.extend(traffic.totals(self.end()));
         if !self.settings.is_ideal() {
+            values.push((metrics::IDEAL_DELIVERY, totals.routable as f64 / sent));
             values.extend(traffic.breakdown());
         }
         let findings = (self.replication == 0).then(|| {

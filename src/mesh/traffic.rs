@@ -1,5 +1,8 @@
 //! Counts of what is sent in a run, warm-up and drain included.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use serde_json::{Value, json};
 
 use super::metrics::{self, FrameKind};
@@ -66,9 +69,9 @@ impl Traffic {
 
     /// The nodes that sent anything, the busiest first.
     pub fn loads(&self, network: &Network, end: Time) -> Value {
-        let mut nodes: Vec<Node> = network.nodes().filter(|&node| self.by_node[node as usize].frames > 0).collect();
-        nodes.sort_by_key(|&node| std::cmp::Reverse(self.by_node[node as usize].air_time));
-        let described = nodes.into_iter().take(MOST_LOADS).map(|node| {
+        let senders = network.nodes().zip(&self.by_node).filter(|(_, load)| load.frames > 0);
+        let mut nodes: BinaryHeap<_> = senders.map(|(node, load)| (load.air_time, Reverse(node))).collect();
+        let described = std::iter::from_fn(|| nodes.pop()).take(MOST_LOADS).map(|(_, Reverse(node))| {
             let Load { frames, air_time } = self.by_node[node as usize];
             json!({ "node": id(network, node), "frames": frames, "load": air_time.seconds() / end.seconds() })
         });

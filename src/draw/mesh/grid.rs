@@ -95,8 +95,9 @@ impl Grid {
         }
         // Replicas are drawn larger than other nodes, so that they can be lettered, if there is room between them.
         let hosts: Vec<Point> = replicas.keys().map(|&node| places[node as usize]).collect();
-        let room = if scene.bounds.is_some() { 2.0 * radius } else { gaps(&hosts)[0] / 2.0 };
+        let room = if scene.bounds.is_some() { radius } else { gaps(&hosts)[0] / 2.0 };
         let (size, mut labels) = (radius.max(room.clamp(3.0, 10.0)), Labels::default());
+        let mut letters = Vec::new();
         for (&node, held) in &replicas {
             let (at, color) = (places[node as usize], stage_color(scene, held[0].0, theme));
             let label = held
@@ -115,13 +116,14 @@ impl Grid {
                 drawing.rect(rect, corner, theme.ground, Stroke::new(color.faded(0.7), 1.2).dashed());
             }
             if size >= 8.0 {
-                labels.add(
-                    drawing,
+                letters.push(
                     Text::new(at, label, font, if is_up[node as usize] { theme.ground } else { color.faded(0.7) })
                         .bold(),
                 );
             }
         }
+        // Where replicas overlap, the one on top keeps its letter.
+        letters.into_iter().rev().for_each(|letter| labels.add(drawing, letter));
         if let Some(&at) = self.selected.and_then(|node| places.get(node)) {
             drawing.circle(at, size + 5.0, None, Stroke::new(theme.ink, 1.5));
         }
@@ -138,7 +140,7 @@ impl Grid {
                 format!("Node {id}, {state}{}", held.collect::<String>()),
                 scene.has_insides().then_some(Pick::Item(node)),
             );
-            if radius >= 11.0 {
+            if radius >= if scene.bounds.is_some() { 7.0 } else { 11.0 } {
                 let reach = if replicas.contains_key(&(node as Node)) { size * 0.8 } else { radius * 0.4 } + 2.0;
                 let label = text::fit(id, 10.0, 2.6 * radius);
                 labels.add(
@@ -175,10 +177,15 @@ impl Picture for Grid {
         let places: Vec<Point> = self.positions(moment).into_iter().map(|position| map.place(position, area)).collect();
         // Nodes that move keep their size, whatever the gaps between them.
         let radius = match scene.bounds {
-            Some(_) => (60.0 / (places.len() as f64).sqrt()).clamp(1.0, 11.0),
+            Some(_) => (area.width.min(400.0) / 7.0 / (places.len() as f64).sqrt()).clamp(1.0, 11.0),
             None => node_radius(&places),
         };
         let is_up = states(scene, moment);
+        if let Some([[left, top], [right, bottom]]) =
+            scene.bounds.map(|bounds| bounds.map(|corner| map.place(corner, area)))
+        {
+            drawing.rect(Rect::new(left, top, right - left, bottom - top), 2.0, None, Stroke::new(theme.grid, 1.0));
+        }
 
         let (live, dead): (Vec<_>, Vec<_>) =
             self.links(moment).into_iter().partition(|(a, b)| is_up[*a as usize] && is_up[*b as usize]);

@@ -62,29 +62,31 @@ impl RateLimit {
     }
 }
 
+/// The fields that every message touches come first, and stay so: in a large network, time goes to fetching them.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Router<T> {
-    node: Node,
-    sequence: Sequence,
     table: Table,
     /// Those whose hellos have been heard.
     neighbours: Vec<Neighbour>,
+    /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
+    blacklist: Vec<(Time, Node)>,
+    discoveries: Vec<Discovery>,
     /// The earliest time that it has asked to be woken at.
     alarm: Time,
+    node: Node,
+    sequence: Sequence,
     next_hello: Time,
     /// Until when it counts as part of an active route.
     active_until: Time,
-    discoveries: Vec<Discovery>,
+    jitter: Stream,
     /// What waits for a route, oldest first, each with the time at which it is given up.
     buffer: VecDeque<(Time, Datagram<T>)>,
     request_id: u32,
     /// The originator and id of recent requests, oldest first, each with the time at which it is forgotten.
     seen: VecDeque<(Time, Node, u32)>,
-    /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
-    blacklist: Vec<(Time, Node)>,
     requests: RateLimit,
     errors: RateLimit,
-    jitter: Stream,
 }
 
 impl<T: Copy> Router<T> {

@@ -90,14 +90,15 @@ impl Route {
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    /// In the order of their destinations.
+    /// In order. They stand apart from the routes so that a search reads little memory.
+    destinations: Vec<Node>,
     routes: Vec<Route>,
 }
 
 impl Table {
     #[inline]
     fn search(&self, destination: Node) -> Result<usize, usize> {
-        self.routes.binary_search_by_key(&destination, |route| route.destination)
+        self.destinations.binary_search(&destination)
     }
 
     #[inline]
@@ -113,14 +114,20 @@ impl Table {
     /// The entry for `destination`; a new one is invalid.
     #[inline]
     pub fn entry(&mut self, destination: Node, now: Time, delete_period: Time) -> &mut Route {
-        let index = self.search(destination).unwrap_or_else(|_| {
+        let index = self.search(destination).unwrap_or_else(|_| self.insert(destination, now, delete_period));
+        self.routes[index].age(now)
+    }
+
+    fn insert(&mut self, destination: Node, now: Time, delete_period: Time) -> usize {
+        if self.routes.len() == self.routes.capacity() {
             // A number that no other node has relied on can be forgotten, or every passer-by would stay for ever.
             self.routes.retain(|route| route.is_shared || !route.is_deleted(now, delete_period));
-            let index = self.routes.partition_point(|route| route.destination < destination);
-            self.routes.insert(index, Route { destination, ..Route::default() });
-            index
-        });
-        self.routes[index].age(now)
+            self.destinations = self.routes.iter().map(|route| route.destination).collect();
+        }
+        let index = self.destinations.partition_point(|&other| other < destination);
+        self.destinations.insert(index, destination);
+        self.routes.insert(index, Route { destination, ..Route::default() });
+        index
     }
 
     pub fn valid_through(&mut self, neighbour: Node, now: Time) -> impl Iterator<Item = &mut Route> {

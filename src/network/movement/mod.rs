@@ -11,7 +11,7 @@ pub use settings::{MOBILITY, Mobility};
 
 use super::range::{ALLOWANCE, is_within, pairs_within};
 use super::{Node, Position};
-use crate::sim::{Seed, Time};
+use crate::sim::{EventQueue, Seed, Time};
 use track::Track;
 
 /// Two nodes come into range, or leave it.
@@ -29,14 +29,14 @@ pub struct Movement {
     range: f64,
     /// The end of the stretch that has been planned.
     horizon: Time,
-    /// Those that are left of this stretch, the next one last.
-    crossings: Vec<Crossing>,
+    /// Those that are left of this stretch.
+    crossings: EventQueue<Crossing>,
 }
 
 impl Movement {
     pub fn new(mobility: &Mobility, seed: Seed) -> Self {
         let tracks = mobility.ways.iter().map(|way| Track::new(way, seed)).collect();
-        Self { tracks, range: mobility.range, horizon: Time::ZERO, crossings: Vec::new() }
+        Self { tracks, range: mobility.range, horizon: Time::ZERO, crossings: EventQueue::default() }
     }
 
     /// Where a node is at `time`, which lies between the last step and the next.
@@ -50,16 +50,16 @@ impl Movement {
     }
 
     pub fn next_time(&self) -> Time {
-        self.crossings.last().map_or(self.horizon, |crossing| crossing.time)
+        self.crossings.next_time().min(self.horizon)
     }
 
     /// Moves on to `next_time`, at which there may be a crossing.
     pub fn step(&mut self) -> Option<Crossing> {
-        if self.crossings.is_empty() {
+        let next = self.crossings.pop_until(self.horizon);
+        if next.is_none() {
             self.plan();
-            return None;
         }
-        self.crossings.pop()
+        next.map(|(_, crossing)| crossing)
     }
 
     fn pairs(&self, time: Time, range: f64) -> Vec<[Node; 2]> {
@@ -80,13 +80,10 @@ impl Movement {
         let furthest = self.tracks.iter().flatten().map(|track| track.reach(from, to)).fold(0.0, f64::max);
         for pair in self.pairs(from, (self.range + 2.0 * furthest) * ALLOWANCE) {
             if let [Some(a), Some(b)] = pair.map(|node| &self.tracks[node as usize]) {
-                let found = |time, is_near| self.crossings.push(Crossing { time, pair, is_near });
+                let found = |time, is_near| self.crossings.schedule(time, Crossing { time, pair, is_near });
                 find_crossings([a, b], from, to, self.range, found);
             }
         }
-        // The sort is stable, so a pair that meets and parts within a nanosecond does so in that order.
-        self.crossings.sort_by_key(|crossing| crossing.time);
-        self.crossings.reverse();
         self.horizon = to;
     }
 }

@@ -78,8 +78,10 @@ pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<Stri
         }
         _ => String::new(),
     };
-    let (stack, ideal) = (stack(result).unwrap_or_default(), result.metric("ideal_delivery").exact);
-    let ideal = ideal.map(|ideal| format!(" An ideal radio with ideal routes would deliver {}.", percent(ideal, 2)));
+    // The simulated value met the very failures that the delivery did, so the two differ by no chance.
+    let (stack, ideal) = (stack(result).unwrap_or_default(), result.metric("ideal_delivery").mean);
+    let ideal =
+        ideal.map(|ideal| format!(" In the same runs, an ideal radio and routes would deliver {}.", percent(ideal, 2)));
     Some(format!(
         "{setting}, {subject} {delivered} of tuples{stack}{comparison}.{}{ceiling}",
         ideal.unwrap_or_default()
