@@ -24,6 +24,11 @@ impl<Event> EventQueue<Event> {
         self.scheduled += 1;
     }
 
+    /// When the next event is due; `Time::NEVER` if there is none.
+    pub fn next_time(&self) -> Time {
+        self.heap.peek().map_or(Time::NEVER, |next| next.time)
+    }
+
     /// The next event, if it is due by `time`.
     pub fn pop_until(&mut self, time: Time) -> Option<(Time, Event)> {
         if self.heap.peek()?.time > time {
