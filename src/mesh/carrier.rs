@@ -160,8 +160,12 @@ impl<T: Copy> Carrier<T> {
     }
 
     /// Carries on with what the other calls began. After each of them, call this until it gives `None`.
-    #[inline]
+    #[inline(always)]
     pub fn next_outcome(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
+        if self.layer.actions.is_empty() { None } else { self.act(now, world, listener) }
+    }
+
+    fn act(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
         loop {
             match self.layer.actions.pop_front()? {
                 (node, Action::Deliver(cargo)) => return Some(Outcome::Arrived(node, cargo)),

@@ -20,7 +20,7 @@ pub struct Load {
 }
 
 impl Load {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, air_time: Time) {
         (self.frames, self.air_time) = (self.frames + 1, self.air_time + air_time);
     }
@@ -39,7 +39,7 @@ impl Traffic {
         Self { by_kind: Default::default(), by_node: vec![Load::default(); nodes], retries: 0, collisions: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, node: Node, kind: FrameKind, air_time: Time, is_retry: bool) {
         self.by_kind[kind as usize].add(air_time);
         self.by_node[node as usize].add(air_time);

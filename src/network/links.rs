@@ -64,13 +64,13 @@ impl Links {
     }
 
     /// The nodes that `node` can send to, in order.
-    #[inline]
+    #[inline(always)]
     pub fn receivers(&self, node: Node) -> &[Node] {
         self.moving.as_ref().map_or_else(|| self.network.receivers(node), |moving| &moving.receivers[node as usize])
     }
 
     /// The nodes that can send to `node`, in order.
-    #[inline]
+    #[inline(always)]
     pub fn senders(&self, node: Node) -> &[Node] {
         self.moving.as_ref().map_or_else(|| self.network.senders(node), |moving| &moving.senders[node as usize])
     }

@@ -48,7 +48,7 @@ impl World {
         Self { links, is_up, events, spells, outages: vec![0; network.node_count()] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_up(&self, node: Node) -> bool {
         self.is_up[node as usize]
     }

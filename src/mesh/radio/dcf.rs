@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::sense::{DIFS, MICROSECOND, SIFS, SLOT, Sense};
+use super::agenda::Event;
+use super::air::{Air, Phase, Signal};
+use super::sense::{DIFS, MICROSECOND, SIFS, SLOT};
 use super::{Above, Frame, Settings, Transmission};
 use crate::mesh::metrics::Cause;
 use crate::network::{Node, World};
-use crate::sim::{EventQueue, Purpose, Seed, Stream, Time};
+use crate::sim::{Purpose, Seed, Stream, Time};
 
 const PREAMBLE: Time = Time(192 * MICROSECOND);
 /// By then an ACK's preamble would have been heard.
@@ -16,39 +18,13 @@ const HEADER_BITS: f64 = 64.0 * 8.0;
 const ACK_BITS: f64 = 14.0 * 8.0;
 const BROADCAST_RATE: f64 = 1e6;
 /// A backoff is drawn below this many slots, which double with each failure, five times at most.
-const FIRST_WINDOW: usize = 32;
+const FIRST_WINDOW: u32 = 32;
 const MOST_DOUBLINGS: u32 = 5;
-
-#[derive(Clone, Copy, Debug)]
-enum Event {
-    /// The backoff runs out, unless it has been frozen since.
-    Access(Node),
-    FrameEnds(Node),
-    AckBegins {
-        from: Node,
-        to: Node,
-    },
-    AckEnds {
-        from: Node,
-        to: Node,
-    },
-    AckMissed(Node),
-    /// All that a node held when it went down has grown too old.
-    Expiry(Node),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Phase {
-    Idle,
-    /// With the time of the `Access` that counts.
-    Contending(Time),
-    /// The first frame of the queue went on the air at this time, and its fate is not known yet.
-    Sending(Time),
-}
 
 #[derive(Clone, Debug)]
 struct Queued<P> {
     frame: Frame<P>,
+    air_time: Time,
     expires: Time,
     attempts: u32,
     /// Stands in for the receiver's cache of sequence numbers: a copy is acknowledged, and not passed on.
@@ -58,7 +34,6 @@ struct Queued<P> {
 #[derive(Clone, Debug)]
 struct Station<P> {
     queue: VecDeque<Queued<P>>,
-    phase: Phase,
     /// The station's own retry count, which sets the window. It outlasts a frame that expires.
     failures: u32,
     backoffs: Stream,
@@ -69,11 +44,7 @@ pub struct Dcf<P> {
     settings: Settings,
     ack_time: Time,
     stations: Vec<Station<P>>,
-    /// Apart from the stations, since every neighbour's is touched by every frame.
-    senses: Vec<Sense>,
-    events: EventQueue<Event>,
-    /// `None` if no link loses anything.
-    losses: Option<Stream>,
+    air: Air,
 }
 
 /// The PLCP header gives a frame's length in whole microseconds.
@@ -87,7 +58,6 @@ impl<P> Dcf<P> {
     pub fn new(settings: &Settings, world: &World, seed: Seed) -> Self {
         let station = |node: Node| Station {
             queue: VecDeque::new(),
-            phase: Phase::Idle,
             failures: 0,
             backoffs: seed.stream(Purpose("backoff"), node.into()),
         };
@@ -95,83 +65,58 @@ impl<P> Dcf<P> {
             settings: *settings,
             ack_time: air_time(ACK_BITS, settings.rate),
             stations: world.nodes().map(station).collect(),
-            senses: vec![Sense::QUIET; world.nodes().len()],
-            events: EventQueue::default(),
-            losses: world.links.can_lose().then(|| seed.stream(Purpose("frame loss"), 0)),
+            air: Air::new(world, seed),
         }
     }
 
+    #[inline]
     pub fn send(&mut self, now: Time, node: Node, frame: Frame<P>, world: &World, above: &mut impl Above<P>) {
-        let (station, sense) = (&mut self.stations[node as usize], &self.senses[node as usize]);
-        if station.queue.len() >= self.settings.queue {
+        let (queue, sense) = (&mut self.stations[node as usize].queue, &self.air.senses[node as usize]);
+        if queue.len() >= self.settings.queue {
             return above.lost(node, &frame.packet, Cause::QueueFull);
         }
-        station.queue.push_back(Queued {
-            frame,
-            expires: now + self.settings.queue_time,
-            attempts: 0,
-            has_arrived: false,
-        });
-        match station.phase {
+        let rate = if frame.to.is_some() { self.settings.rate } else { BROADCAST_RATE };
+        let (air_time, expires) = (air_time(frame.bits + HEADER_BITS, rate), now + self.settings.queue_time);
+        queue.push_back(Queued { frame, air_time, expires, attempts: 0, has_arrived: false });
+        match self.air.phases[node as usize] {
             Phase::Idle if sense.due() <= now => self.transmit(now, node, world, above),
             Phase::Idle if sense.slots == 0 => self.back_off(node),
-            Phase::Idle => self.contend(node),
-            Phase::Contending(_) | Phase::Sending(_) => {}
+            Phase::Idle => self.air.contend(node),
+            Phase::Contending(_) | Phase::Sending => {}
         }
     }
 
     #[inline]
     pub fn next_time(&self) -> Time {
-        self.events.next_time()
+        self.air.agenda.next_time()
     }
 
+    #[inline]
     pub fn step(&mut self, world: &World, above: &mut impl Above<P>) {
-        let Some((now, event)) = self.events.pop_until(Time::NEVER) else { return };
+        let Some((now, node, event)) = self.air.agenda.pop() else { return };
         match event {
-            Event::Access(node) if self.stations[node as usize].phase != Phase::Contending(now) => {}
-            Event::Access(node) if !world.is_up(node) => self.stations[node as usize].phase = Phase::Idle,
-            Event::Access(node) if self.senses[node as usize].has_won(now) => self.transmit(now, node, world, above),
-            Event::Access(node) => self.contend(node),
-            Event::FrameEnds(node) => self.end_frame(now, node, world, above),
-            Event::AckBegins { from, to } if world.is_up(from) => {
-                let air_time = self.ack_time;
-                above.transmitted(Transmission { from, to: Some(to), packet: None, air_time, is_retry: false });
-                self.begin_signal(now, from, now + air_time, world);
-                self.events.schedule(now + air_time, Event::AckEnds { from, to });
-            }
-            Event::AckBegins { to, .. } => self.events.schedule(now + ACK_TIMEOUT - SIFS, Event::AckMissed(to)),
-            Event::AckEnds { from, to } => {
-                let mut is_heard = false;
-                self.end_signal([now - self.ack_time, now, now], from, Some(to), world, |_, is_clear| match is_clear {
-                    true => is_heard = true,
-                    false => above.collided(to),
-                });
-                if is_heard {
-                    above.acknowledged(to, from);
-                    self.finish_frame(to);
-                } else {
-                    self.fail(now, to, world, above);
-                }
-            }
-            Event::AckMissed(node) => self.fail(now, node, world, above),
-            Event::Expiry(node) if !world.is_up(node) => self.expire(now, node, Cause::NodeDown, above),
-            Event::Expiry(_) => {}
+            Event::Access if self.air.phases[node as usize] != Phase::Contending(now) => {}
+            Event::Access if !world.is_up(node) => self.air.phases[node as usize] = Phase::Idle,
+            Event::Access if self.air.senses[node as usize].has_won(now) => self.transmit(now, node, world, above),
+            Event::Access => self.air.contend(node),
+            Event::FrameEnds => self.end_frame(now, node, world, above),
+            Event::AckBegins => self.begin_ack(now, node, world, above),
+            Event::AckEnds => self.end_ack(now, node, world, above),
+            Event::AckMissed => self.fail(now, node, world, above),
+            Event::Expiry if !world.is_up(node) => self.expire(now, node, Cause::NodeDown, above),
+            Event::Expiry => {}
         }
     }
 
     /// A node that is down keeps its queue, in which frames go on ageing.
     pub fn node_changed(&mut self, now: Time, node: Node, world: &World, above: &mut impl Above<P>) {
-        let station = &self.stations[node as usize];
-        match station.queue.back() {
-            Some(last) if !world.is_up(node) => {
-                self.events.schedule(last.expires.max(now) + Time(1), Event::Expiry(node))
-            }
-            Some(_) if station.phase == Phase::Idle => {
-                self.expire(now, node, Cause::NodeDown, above);
-                self.senses[node as usize].defer(now + DIFS);
-                self.back_off(node);
-            }
-            _ => {}
+        let Some(last) = self.stations[node as usize].queue.back() else { return };
+        if !world.is_up(node) {
+            self.air.agenda.schedule(last.expires.max(now) + Time(1), node, Event::Expiry);
+        } else if self.air.phases[node as usize] == Phase::Idle {
+            self.expire(now, node, Cause::NodeDown, above);
+            self.air.senses[node as usize].defer(now + DIFS);
+            self.back_off(node);
         }
     }
 
@@ -186,104 +131,55 @@ impl<P> Dcf<P> {
     fn back_off(&mut self, node: Node) {
         let station = &mut self.stations[node as usize];
         let window = FIRST_WINDOW << station.failures.min(MOST_DOUBLINGS);
-        self.senses[node as usize].slots = station.backoffs.below(window) as u32;
-        station.phase = Phase::Idle;
-        if !station.queue.is_empty() {
-            self.contend(node);
+        self.air.senses[node as usize].slots = (station.backoffs.uniform() * f64::from(window)) as u32;
+        if station.queue.is_empty() {
+            self.air.phases[node as usize] = Phase::Idle;
+        } else {
+            self.air.contend(node);
         }
     }
 
-    #[inline]
-    fn contend(&mut self, node: Node) {
-        let due = self.senses[node as usize].due();
-        self.stations[node as usize].phase = Phase::Contending(due);
-        self.events.schedule(due, Event::Access(node));
-    }
-
     /// Drops the frames that are too old, but for one that is on the air.
-    #[inline]
+    #[cold]
     fn expire(&mut self, now: Time, node: Node, cause: Cause, above: &mut impl Above<P>) {
-        let station = &mut self.stations[node as usize];
-        let first = usize::from(matches!(station.phase, Phase::Sending(_)));
-        while station.queue.get(first).is_some_and(|queued| queued.expires < now) {
-            if let Some(queued) = station.queue.remove(first).filter(|queued| !queued.has_arrived) {
+        let queue = &mut self.stations[node as usize].queue;
+        let first = usize::from(self.air.phases[node as usize] == Phase::Sending);
+        while queue.get(first).is_some_and(|queued| queued.expires < now) {
+            if let Some(queued) = queue.remove(first).filter(|queued| !queued.has_arrived) {
                 above.lost(node, &queued.frame.packet, cause);
             }
         }
     }
 
     fn transmit(&mut self, now: Time, from: Node, world: &World, above: &mut impl Above<P>) {
-        self.expire(now, from, Cause::Expired, above);
-        let station = &mut self.stations[from as usize];
-        let Some(Queued { frame, attempts, .. }) = station.queue.front_mut() else {
-            station.phase = Phase::Idle;
+        if self.stations[from as usize].queue.front().is_some_and(|first| first.expires < now) {
+            self.expire(now, from, Cause::Expired, above);
+        }
+        let Some(queued) = self.stations[from as usize].queue.front_mut() else {
+            self.air.phases[from as usize] = Phase::Idle;
             return;
         };
-        let rate = if frame.to.is_some() { self.settings.rate } else { BROADCAST_RATE };
-        let air_time = air_time(frame.bits + HEADER_BITS, rate);
+        let (Frame { to, packet, .. }, air_time) = (&queued.frame, queued.air_time);
         above.transmitted(Transmission {
             from,
-            to: frame.to,
-            packet: Some(&frame.packet),
+            to: *to,
+            packet: Some(packet),
             air_time,
-            is_retry: *attempts > 0,
+            is_retry: queued.attempts > 0,
         });
-        *attempts += 1;
-        station.phase = Phase::Sending(now);
-        self.begin_signal(now, from, now + air_time, world);
-        self.events.schedule(now + air_time, Event::FrameEnds(from));
+        queued.attempts += 1;
+        self.air.phases[from as usize] = Phase::Sending;
+        self.air.begin_signal(now, from, now + air_time, world);
+        self.air.agenda.schedule(now + air_time, from, Event::FrameEnds);
     }
 
     #[inline]
-    fn begin_signal(&mut self, now: Time, from: Node, until: Time, world: &World) {
-        self.senses[from as usize].send(now, until);
-        for &node in world.links.receivers(from) {
-            if world.is_up(node) {
-                self.senses[node as usize].hear(now, until, from);
-            }
-        }
-    }
-
-    /// Lets every neighbour decode a signal, or fail to. Those for which it was meant are passed to `reached`, with
-    /// true if they decoded it and false if it collided.
-    #[inline]
-    fn end_signal(
-        &mut self,
-        [start, now, reserved_until]: [Time; 3],
-        from: Node,
-        to: Option<Node>,
-        world: &World,
-        mut reached: impl FnMut(Node, bool),
-    ) {
-        let is_whole = world.is_up(from);
-        for (index, &node) in world.links.receivers(from).iter().enumerate() {
-            if !world.is_up(node) {
-                continue;
-            }
-            let sense = &mut self.senses[node as usize];
-            let is_clear = sense.is_clear(now, from);
-            let survives = |losses: &mut Stream| losses.chance(world.links.delivery(from, index, now));
-            let is_decoded = is_clear && is_whole && self.losses.as_mut().is_none_or(survives);
-            if !is_decoded {
-                sense.garble(start, now);
-            } else if sense.decode(reserved_until) && matches!(self.stations[node as usize].phase, Phase::Contending(_))
-            {
-                self.contend(node);
-            }
-            if is_decoded == is_clear && to.is_none_or(|to| to == node) {
-                reached(node, is_decoded);
-            }
-        }
-    }
-
     fn end_frame(&mut self, now: Time, from: Node, world: &World, above: &mut impl Above<P>) {
-        let station = &mut self.stations[from as usize];
-        let (Phase::Sending(start), Some(mut queued)) = (station.phase, station.queue.pop_front()) else {
-            unreachable!("a frame on the air stays in its queue");
-        };
+        let queued = &mut self.stations[from as usize].queue[0];
         let (to, mut is_heard) = (queued.frame.to, false);
         let reserved_until = if to.is_some() { now + SIFS + self.ack_time } else { now };
-        self.end_signal([start, now, reserved_until], from, to, world, |node, is_clear| {
+        let signal = Signal { from, to, start: now - queued.air_time, end: now, reserved_until };
+        self.air.end_signal(signal, world, |node, is_clear| {
             is_heard |= is_clear;
             match is_clear {
                 true if queued.has_arrived => {}
@@ -292,11 +188,40 @@ impl<P> Dcf<P> {
             }
         });
         queued.has_arrived |= is_heard;
-        self.stations[from as usize].queue.push_front(queued);
         match to {
-            Some(to) if is_heard => self.events.schedule(now + SIFS, Event::AckBegins { from: to, to: from }),
-            Some(_) => self.events.schedule(now + ACK_TIMEOUT, Event::AckMissed(from)),
+            Some(_) if is_heard => self.air.agenda.schedule(now + SIFS, from, Event::AckBegins),
+            Some(_) => self.air.agenda.schedule(now + ACK_TIMEOUT, from, Event::AckMissed),
             None => self.finish_frame(from),
+        }
+    }
+
+    /// The receiver of the frame that `sender` has on the air.
+    #[inline]
+    fn receiver(&self, sender: Node) -> Node {
+        self.stations[sender as usize].queue[0].frame.to.expect("a broadcast gets no ACK")
+    }
+
+    #[inline]
+    fn begin_ack(&mut self, now: Time, to: Node, world: &World, above: &mut impl Above<P>) {
+        let (from, air_time) = (self.receiver(to), self.ack_time);
+        if !world.is_up(from) {
+            return self.air.agenda.schedule(now + ACK_TIMEOUT - SIFS, to, Event::AckMissed);
+        }
+        above.transmitted(Transmission { from, to: Some(to), packet: None, air_time, is_retry: false });
+        self.air.begin_signal(now, from, now + air_time, world);
+        self.air.agenda.schedule(now + air_time, to, Event::AckEnds);
+    }
+
+    #[inline]
+    fn end_ack(&mut self, now: Time, to: Node, world: &World, above: &mut impl Above<P>) {
+        let (from, mut is_heard) = (self.receiver(to), false);
+        let signal = Signal { from, to: Some(to), start: now - self.ack_time, end: now, reserved_until: now };
+        self.air.end_signal(signal, world, |_, is_clear| if is_clear { is_heard = true } else { above.collided(to) });
+        if is_heard {
+            above.acknowledged(to, from);
+            self.finish_frame(to);
+        } else {
+            self.fail(now, to, world, above);
         }
     }
 
@@ -326,7 +251,7 @@ impl<P> Dcf<P> {
             above.unanswered(node, to, &packet);
             station.failures = 0;
         }
-        self.senses[node as usize].defer(now + DIFS);
+        self.air.senses[node as usize].defer(now + DIFS);
         self.back_off(node);
         if !world.is_up(node) {
             self.expire(now, node, Cause::NodeDown, above);

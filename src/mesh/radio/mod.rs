@@ -1,5 +1,7 @@
 //! Radios, which carry a packet over one hop. They do not look inside it.
 
+mod agenda;
+mod air;
 mod dcf;
 mod ideal;
 mod sense;

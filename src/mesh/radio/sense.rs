@@ -42,46 +42,44 @@ impl Sense {
     };
 
     /// When the backoff runs out, if the air stays quiet.
-    #[inline]
+    #[inline(always)]
     pub fn due(&self) -> Time {
         self.ready_at + Time(u64::from(self.slots) * SLOT.0)
     }
 
     /// Stations that pick the same slot cannot sense each other in time, so both send.
-    #[inline]
+    #[inline(always)]
     pub fn has_won(&self, now: Time) -> bool {
         self.due() <= now || self.tied_at == now
     }
 
     /// A signal begins, and freezes the backoff.
-    #[inline]
+    #[inline(always)]
     pub fn hear(&mut self, now: Time, until: Time, sender: Node) {
-        if now >= self.ready_at {
-            if self.due() == now {
-                self.tied_at = now;
-            }
-            self.slots = u64::from(self.slots).saturating_sub((now.0 - self.ready_at.0) / SLOT.0) as u32;
-        }
+        self.tied_at = if self.due() == now { now } else { self.tied_at };
+        // No backoff lasts as long as 32 bits of nanoseconds.
+        let quiet = (now - self.ready_at).0.min(u32::MAX.into()) as u32;
+        self.slots = self.slots.saturating_sub(quiet / SLOT.0 as u32);
         self.hearing = if self.busy_until < now { sender } else { NOBODY };
         self.busy_until = self.busy_until.max(until);
         self.defer(until + DIFS);
     }
 
     /// A station that sends can receive nothing.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, now: Time, until: Time) {
         self.hear(now, until, NOBODY);
         self.sending_until = until;
     }
 
     /// Whether the signal of `sender` that ends now was the only one here from its start.
-    #[inline]
+    #[inline(always)]
     pub fn is_clear(&self, now: Time, sender: Node) -> bool {
         self.hearing == sender && self.busy_until == now
     }
 
     /// A frame was decoded, which reserves the air up to `reserved_until` and ends any EIFS. It tells if one was ended.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&mut self, reserved_until: Time) -> bool {
         self.reserved_until = self.reserved_until.max(reserved_until);
         std::mem::replace(&mut self.ready_at, self.reserved_until + DIFS) > self.ready_at
@@ -94,7 +92,7 @@ impl Sense {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn defer(&mut self, until: Time) {
         self.ready_at = self.ready_at.max(until);
     }
