@@ -56,7 +56,7 @@ pub enum Signal<T> {
     },
 }
 
-pub type Listener<'a, T> = &'a mut dyn FnMut(Signal<T>);
+pub type Listener<'a, T> = &'a mut dyn FnMut(Time, Signal<T>);
 
 #[derive(Clone, Debug)]
 struct Aodv<T> {
@@ -100,7 +100,7 @@ impl<T: Copy> Carrier<T> {
         });
         let layer = Layer { aodv, actions, traffic: Traffic::new(world.nodes().len()) };
         let mut carrier = Self { radio: Radio::new(radio, world, seed), timers, layer };
-        carrier.next_outcome(Time::ZERO, world, &mut |_| {});
+        carrier.next_outcome(Time::ZERO, world, &mut |_, _| {});
         carrier
     }
 
@@ -139,11 +139,21 @@ impl<T: Copy> Carrier<T> {
         self.radio.next_time().min(self.timers.next_time())
     }
 
-    /// Handles the event that is due `now`, at `next_time`.
+    /// Handles the event that is due `now`, at `next_time`. The radio goes on with later ones before `quiet_until`, for
+    /// as long as they concern nobody else. It gives the time of the last.
     #[inline]
-    pub fn step(&mut self, now: Time, world: &World, listener: Listener<T>) {
+    pub fn step(&mut self, now: Time, quiet_until: Time, world: &World, listener: Listener<T>) -> Time {
         if self.radio.next_time() == now {
-            return self.radio.step(world, &mut Upcall { now, layer: &mut self.layer, listener });
+            let quiet_until = quiet_until.min(self.timers.next_time());
+            let upcall = &mut Upcall { now, layer: &mut self.layer, listener };
+            loop {
+                self.radio.step(world, upcall);
+                let next = self.radio.next_time();
+                if next >= quiet_until || !upcall.layer.actions.is_empty() {
+                    return upcall.now;
+                }
+                upcall.now = next;
+            }
         }
         match self.timers.pop() {
             Some((node, Timer::Release(message))) => self.transmit_message(now, node, None, message, world, listener),
@@ -152,6 +162,7 @@ impl<T: Copy> Carrier<T> {
             }
             None => {}
         }
+        now
     }
 
     /// To be called when a node has failed or recovered.
@@ -244,14 +255,16 @@ impl<T: Copy> Above<Packet<T>> for Upcall<'_, T> {
         let kind = packet.map_or(FrameKind::Ack, Packet::kind);
         self.layer.traffic.count(from, kind, air_time, is_retry);
         match (packet.filter(|_| !is_retry), to) {
-            (Some(Packet::Data(datagram)), Some(to)) => (self.listener)(Signal::Hop { cargo: datagram.cargo, to }),
+            (Some(Packet::Data(datagram)), Some(to)) => {
+                (self.listener)(self.now, Signal::Hop { cargo: datagram.cargo, to })
+            }
             (Some(Packet::Control(message)), _) => {
                 let hops = match message {
                     Message::Request(request) => request.hops,
                     Message::Reply(reply) => reply.hops,
                     Message::Error(_) | Message::Hello(_) => 0,
                 };
-                (self.listener)(Signal::Control { kind, from, to, hops });
+                (self.listener)(self.now, Signal::Control { kind, from, to, hops });
             }
             _ => {}
         }
@@ -289,6 +302,6 @@ impl<T: Copy> Above<Packet<T>> for Upcall<'_, T> {
 
     fn collided(&mut self, node: Node) {
         self.layer.traffic.collisions += 1;
-        (self.listener)(Signal::Collision { node });
+        (self.listener)(self.now, Signal::Collision { node });
     }
 }

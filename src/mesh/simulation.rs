@@ -119,7 +119,7 @@ impl MeshSimulation {
         self.routes.forget();
         observer.observe(now, Happening::Changed(change));
         if let Change::Node { node, .. } = change {
-            self.carrier.node_changed(now, node, &self.world, &mut listener(now, observer));
+            self.carrier.node_changed(now, node, &self.world, &mut listener(observer));
         }
     }
 
@@ -148,7 +148,7 @@ impl MeshSimulation {
             let bits = self.settings.stages[tuple.stage as usize].bits;
             let Some(landing) = self.carrier.hop_at_once(now, quiet_until, node, bits) else {
                 let datagram = Datagram { source: node, destination, bits, cargo: tuple };
-                return self.carrier.send(now, datagram, &self.world, &mut listener(now, observer));
+                return self.carrier.send(now, datagram, &self.world, &mut listener(observer));
             };
             observer.observe(now, Happening::Aired(Signal::Hop { cargo: tuple, to: destination }));
             (now, node) = (landing, destination);
@@ -198,7 +198,7 @@ impl MeshSimulation {
     #[inline]
     fn settle(&mut self, now: Time, observer: &mut impl Observer<Happening>) {
         loop {
-            let outcome = self.carrier.next_outcome(now, &self.world, &mut listener(now, observer));
+            let outcome = self.carrier.next_outcome(now, &self.world, &mut listener(observer));
             match outcome {
                 Some(Outcome::Arrived(node, tuple)) => self.forward(now, node, tuple, observer),
                 Some(Outcome::Lost(tuple, cause)) => self.lose(now, tuple, cause, observer),
@@ -226,8 +226,8 @@ impl MeshSimulation {
     }
 }
 
-fn listener(now: Time, observer: &mut impl Observer<Happening>) -> impl FnMut(Signal<Tuple>) {
-    move |signal| observer.observe(now, Happening::Aired(signal))
+fn listener(observer: &mut impl Observer<Happening>) -> impl FnMut(Time, Signal<Tuple>) {
+    |now, signal| observer.observe(now, Happening::Aired(signal))
 }
 
 impl Simulation for MeshSimulation {
@@ -237,7 +237,7 @@ impl Simulation for MeshSimulation {
         let (last, mut next_change) = (time.min(self.end()), self.world.next_time());
         loop {
             self.calm_until = next_change.min(last);
-            let now = next_change.min(self.next_emission).min(self.carrier.next_time());
+            let mut now = next_change.min(self.next_emission).min(self.carrier.next_time());
             if now > last {
                 return;
             } else if now == next_change {
@@ -246,7 +246,12 @@ impl Simulation for MeshSimulation {
             } else if now == self.next_emission {
                 self.emit(now, observer);
             } else {
-                self.carrier.step(now, &self.world, &mut listener(now, observer));
+                now = self.carrier.step(
+                    now,
+                    self.calm_until.min(self.next_emission),
+                    &self.world,
+                    &mut listener(observer),
+                );
             }
             self.settle(now, observer);
         }

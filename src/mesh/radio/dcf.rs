@@ -228,11 +228,7 @@ impl<P> Dcf<P> {
     #[inline]
     fn finish_frame(&mut self, node: Node) {
         let station = &mut self.stations[node as usize];
-        // Clearing a queue makes it start again at the same place in memory, which is then still in the cache.
-        match station.queue.len() {
-            1 => station.queue.clear(),
-            _ => drop(station.queue.pop_front()),
-        }
+        station.queue.pop_front();
         station.failures = 0;
         self.back_off(node);
     }

@@ -2,6 +2,8 @@
 //!
 //! No event marks a slot. The counter stands as it was at `ready_at`, and is brought up to date when the air gets busy.
 
+use std::cmp::Ordering;
+
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -56,10 +58,14 @@ impl Sense {
     /// A signal begins, and freezes the backoff.
     #[inline(always)]
     pub fn hear(&mut self, now: Time, until: Time, sender: Node) {
-        self.tied_at = if self.due() == now { now } else { self.tied_at };
-        // No backoff lasts as long as 32 bits of nanoseconds.
-        let quiet = (now - self.ready_at).0.min(u32::MAX.into()) as u32;
-        self.slots = self.slots.saturating_sub(quiet / SLOT.0 as u32);
+        if now >= self.ready_at {
+            let quiet = now.0 - self.ready_at.0;
+            match quiet.cmp(&(u64::from(self.slots) * SLOT.0)) {
+                Ordering::Less => self.slots -= (quiet / SLOT.0) as u32,
+                Ordering::Equal => (self.slots, self.tied_at) = (0, now),
+                Ordering::Greater => self.slots = 0,
+            }
+        }
         self.hearing = if self.busy_until < now { sender } else { NOBODY };
         self.busy_until = self.busy_until.max(until);
         self.defer(until + DIFS);

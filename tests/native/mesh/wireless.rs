@@ -66,6 +66,25 @@ fn a_quiet_line_under_aodv_has_the_frames_and_latency_of_ns_3() {
     assert_near(mean(&result, "frames_hello"), 5.0 * 105.0, 10.0);
 }
 
+/// The outages are invented, by a rule that keeps about a fifth of the relays down.
+fn churning_grid() -> String {
+    let outages = (1..24).flat_map(|node| (0..3).map(move |round| (node, node * 37 % 80 + round * 100)));
+    let outages: String =
+        outages.map(|(node, from)| format!("{{ node = {node}, from = {from}, to = {} }},", from + 20)).collect();
+    let operators = "operator=[{ name = 'camera', kind = 'source', nodes = [0], rate = '10/s', size = '512 B' }, \
+        { name = 'A', nodes = [6, 3] }, { name = 'B', nodes = [12, 15] }, { name = 'C', nodes = [18, 9] }, \
+        { name = 'display', kind = 'sink', nodes = [24] }]";
+    let outages = format!("churn.outages=[{outages}]");
+    changed(&line(4, 10), &[AODV, "network.grid.rows=5", "network.range=120 m", "duration=300 s", operators, &outages])
+}
+
+#[test]
+fn a_churning_grid_under_aodv_delivers_what_it_does_in_ns_3() {
+    let result = point(&churning_grid(), &[]);
+    assert_near(mean(&result, "delivery"), 0.682, 0.04);
+    assert_near(mean(&result, "frames") / 49_909.0, 1.0, 0.15);
+}
+
 #[test]
 fn each_direction_of_a_link_loses_frames_by_itself() {
     let lossy = |forth: f64, back: f64| {
