@@ -32,12 +32,16 @@ impl Moving {
 
     /// Whether this changed anything.
     fn set_arc(&mut self, from: Node, to: Node, exists: bool) -> bool {
-        let set = |nodes: &mut Vec<Node>, node: Node| match (nodes.binary_search(&node), exists) {
-            (Err(index), true) => Some(nodes.insert(index, node)),
-            (Ok(index), false) => Some(_ = nodes.remove(index)),
-            _ => None,
+        let set = |nodes: &mut Vec<Node>, node: Node| {
+            let found = nodes.binary_search(&node);
+            match (found, exists) {
+                (Err(index), true) => nodes.insert(index, node),
+                (Ok(index), false) => _ = nodes.remove(index),
+                _ => {}
+            }
+            found.is_ok() != exists
         };
-        set(&mut self.receivers[from as usize], to).and(set(&mut self.senders[to as usize], from)).is_some()
+        set(&mut self.receivers[from as usize], to) && set(&mut self.senders[to as usize], from)
     }
 
     fn set_near(&mut self, [a, b]: [Node; 2], is_near: bool) -> bool {
