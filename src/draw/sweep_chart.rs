@@ -3,12 +3,13 @@
 use super::chart::{Axis, Chart, Mark, Series};
 use super::figure::Body;
 use super::{Figure, Pick, View};
-use crate::mesh::metrics::{CEILING, DELIVERY};
+use crate::mesh::metrics::{CEILING, DELIVERY, IDEAL_DELIVERY};
 use crate::report::numbers::show;
 use crate::routing::metrics::{BEST_FIXED_DELAY, DELAY, HEADROOM};
 use crate::scenario::sweep;
 use crate::sim::run::LOAD;
 use crate::sim::{Measure, Status, Unit};
+use crate::study::PointResult;
 
 /// More curves than this could not be told apart, so only those around the selected one are drawn.
 const MOST_SERIES: usize = 10;
@@ -56,15 +57,19 @@ pub fn figure(view: &View) -> Option<Figure> {
     let has =
         |is_analytic: bool| series.iter().flat_map(|series| &series.marks).any(|mark| mark.is_analytic == is_analytic);
     let is_exact = view.results.points.iter().all(|point| point.metric(measure.name).approx.is_none());
-    let key = (has(true) && has(false))
-        .then_some((if is_exact { "exact" } else { "by formula" }, "simulated, with 95% interval"));
+    let is_ideal = view.results.points.iter().any(|point| ideal(measure, point).is_some());
+    let is_mixed = has(true) && has(false);
     let reference = slice.reference(measure, &series);
     // The best fixed split is not drawn twice, so the key says which line it is.
     let is_shared =
         reference.is_none() && *measure == DELAY && series.iter().any(|series| series.label.contains("min-delay"));
-    let key = key.map(|(line, marks)| {
-        (if is_shared && is_exact { "exact; min-delay's is the best fixed split" } else { line }, marks)
-    });
+    let lines = match (is_ideal, is_exact, is_shared) {
+        (true, ..) => "ideal radio and routes",
+        (_, true, true) => "exact; min-delay's is the best fixed split",
+        (_, true, false) => "exact",
+        _ => "by formula",
+    };
+    let key = is_mixed.then_some((lines, "simulated, with 95% interval"));
     series.extend(reference);
     series.extend(slice.capacity(&series, choice.log));
 
@@ -86,6 +91,11 @@ pub fn figure(view: &View) -> Option<Figure> {
             is_low: false,
         }),
     })
+}
+
+/// Under a real radio or protocol, delivery's line is what the ideal ones would deliver.
+fn ideal(measure: &Measure, result: &PointResult) -> Option<f64> {
+    result.metric(IDEAL_DELIVERY.name).exact.filter(|_| *measure == DELIVERY)
 }
 
 fn x_axis(axis: &sweep::Axis, steps: &[(usize, f64)]) -> Axis {
@@ -111,7 +121,9 @@ impl Slice<'_> {
         for (point, x) in self.points(through) {
             let result = &self.view.results.points[point];
             let metric = result.metric(measure.name);
-            let values = [("exact", metric.exact), ("about", metric.approx), ("simulated", metric.mean)];
+            let ideal = ideal(measure, result);
+            let values =
+                [("exact", metric.exact), ("about", metric.approx), ("ideal", ideal), ("simulated", metric.mean)];
             let values = values
                 .into_iter()
                 .filter_map(|(name, value)| Some(format!("{name} {}", show(value?, measure.unit, 4))));
@@ -124,8 +136,8 @@ impl Slice<'_> {
             let mark =
                 |y: f64| Mark { at: [x, y], hint: hint.clone(), pick: Some(Pick::Point(point)), ..Mark::default() };
             let is_selected = point == self.view.selection.point;
-            series.line.push(metric.analytic().filter(|_| self.is_numeric).map(|y| [x, y]));
-            series.marks.extend(metric.analytic().map(|y| Mark {
+            series.line.push(metric.analytic().or(ideal).filter(|_| self.is_numeric).map(|y| [x, y]));
+            series.marks.extend(metric.analytic().or(ideal).map(|y| Mark {
                 is_analytic: true,
                 is_selected: is_selected && metric.mean.is_none(),
                 ..mark(y)

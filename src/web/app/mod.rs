@@ -18,7 +18,7 @@ use super::view::{Action, Choice, Clip, Notice};
 use super::workers::protocol::{Example, NamedFile, Opened, Reply, Source};
 use super::workers::{Desk, Pool, Signal};
 use crate::base::{Problem, Refusal};
-use crate::scenario::StudyKind;
+use crate::scenario::{self, StudyKind};
 use draft::Draft;
 
 /// While work runs, the figures are made anew this often, or less if that takes long.
@@ -187,11 +187,9 @@ impl App {
         if self.draft.study == Some(study) && self.broken_link.is_none() {
             return;
         }
-        let example = self
-            .examples
-            .iter()
-            .find(|example| example.study == study)
-            .map(|example| Source::Example(example.name.clone()));
+        let example = scenario::examples()
+            .find(|example| example.0 == study)
+            .map(|example| Source::Example(example.1.to_owned()));
         if let Some(source) = self.shelf.get(&study).cloned().map(Source::Text).or(example) {
             self.open(source, Step::New, None);
         }
