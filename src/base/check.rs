@@ -34,6 +34,13 @@ pub fn check(value: &Value, kind: &'static Kind, path: &Path, problems: &Problem
 
 fn check_keys(table: &Map<String, Value>, fields: &[Field], path: &Path, problems: &Problems) {
     for (key, value) in table.iter().filter(|(key, _)| fields.iter().all(|field| field.key != *key)) {
+        let is_open = fields.iter().any(|field| field.key == Field::OTHERS);
+        if is_open && fields.iter().all(|field| !field.key.eq_ignore_ascii_case(key)) {
+            if !value.is_number() && !value.is_string() {
+                problems.add(Problem::at(&path.join(key), Some(value), "must be a number or text"));
+            }
+            continue;
+        }
         let advice = words::suggest(key, fields.iter().map(|field| field.key));
         problems.add(Problem::at(&path.join(key), Some(value), format!("unknown key; {advice}")));
     }

@@ -12,6 +12,8 @@ pub enum Dimension {
     Size,
     BitRate,
     Speed,
+    Current,
+    Charge,
 }
 
 impl Dimension {
@@ -26,6 +28,8 @@ impl Dimension {
             Self::Size => "bit",
             Self::BitRate => "bit/s",
             Self::Speed => "m/s",
+            Self::Current => "A",
+            Self::Charge => "As",
         }
     }
 
@@ -38,6 +42,8 @@ impl Dimension {
             Self::Size => "B, kB, bit, kbit",
             Self::BitRate => "kbit/s, Mbit/s",
             Self::Speed => "m/s, km/h",
+            Self::Current => "µA, mA",
+            Self::Charge => "mAh, Ah",
         }
     }
 
@@ -49,6 +55,8 @@ impl Dimension {
             Self::Size => r#"a size such as "512 B" or "100 kbit""#,
             Self::BitRate => r#"a bit rate such as "2 Mbit/s""#,
             Self::Speed => r#"a speed such as "1.5 m/s""#,
+            Self::Current => r#"a current such as "10 mA""#,
+            Self::Charge => r#"a charge such as "2000 mAh""#,
         }
     }
 
@@ -60,6 +68,8 @@ impl Dimension {
             Self::Size => size(unit),
             Self::BitRate => bit_rate(unit),
             Self::Speed => speed(unit),
+            Self::Current => current(unit),
+            Self::Charge => charge(unit),
         }
     }
 
@@ -68,6 +78,9 @@ impl Dimension {
         let per = match self {
             Self::Size => "",
             Self::BitRate => "/s",
+            Self::Current | Self::Charge if number != 0.0 => {
+                return Err(format!("needs a unit; it must be {}", self.description()));
+            }
             _ => return Ok(number),
         };
         Err(format!(r#"needs a unit, as it could be bits or bytes: write "{number} B{per}" or "{number} bit{per}""#))
@@ -105,6 +118,8 @@ impl Dimension {
             ],
             Self::Length => &[(1e4, "km", 1e3)],
             Self::Rate | Self::Speed => &[],
+            Self::Current => &[(1.0, "A", 1.0), (1e-3, "mA", 1e-3), (1e-12, "µA", 1e-6)],
+            Self::Charge => &[(1e-12, "mAh", 3.6)],
             Self::Size => &[(1e6, "Mbit", 1e6), (1e3, "kbit", 1e3)],
             Self::BitRate => &[(1e9, "Gbit/s", 1e9), (1e6, "Mbit/s", 1e6), (1e3, "kbit/s", 1e3)],
         };
@@ -213,6 +228,21 @@ fn speed(unit: &str) -> Option<Scale> {
     Some((distance.0 * per.1, distance.1 * per.0))
 }
 
+fn current(unit: &str) -> Option<Scale> {
+    Some(match unit {
+        "nA" => (1.0, 1e9),
+        "uA" | "µA" | "μA" => (1.0, 1e6),
+        "mA" | "ma" => (1.0, 1e3),
+        "A" => (1.0, 1.0),
+        _ => return None,
+    })
+}
+
+fn charge(unit: &str) -> Option<Scale> {
+    let (amount, per) = unit.split_at_checked(unit.len().checked_sub(1)?)?;
+    Some((time(per)?.0, current(amount)?.1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Dimension::*;
@@ -231,6 +261,8 @@ mod tests {
             (Size, "512 B", 4096.0),
             (Size, "100 kbit", 1e5),
             (Size, "1 KiB", 8192.0),
+            (Current, "11 µA", 11e-6),
+            (Charge, "2000 mAh", 7200.0),
             (Speed, "36 km/h", 10.0),
             (BitRate, "2Mbps", 2e6),
             (BitRate, "2 MBps", 16e6),

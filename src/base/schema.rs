@@ -155,6 +155,10 @@ pub struct Field {
 }
 
 impl Field {
+    /// The key of a field that stands for all the keys of its table that no other field has. Their values are
+    /// numbers or text.
+    pub const OTHERS: &str = "*";
+
     pub const fn new(key: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
         Self {
             key,

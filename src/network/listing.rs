@@ -17,6 +17,8 @@ pub struct Listing {
     pub(super) ids: Vec<String>,
     pub(super) positions: Vec<Option<Position>>,
     pub(super) arcs: Vec<(Node, Node, Stated)>,
+    /// Each attribute that some node has of its own, and its values by node.
+    pub(super) attributes: Vec<(String, Vec<String>)>,
     by_id: BTreeMap<String, Node>,
     /// The directions of the links that were declared one by one.
     listed: BTreeMap<(Node, Node), Stated>,
@@ -48,6 +50,16 @@ impl Listing {
         self.ids.push(id.to_owned());
         self.positions.push(position);
         Ok(node)
+    }
+
+    /// Gives a node an attribute of its own, such as its room.
+    pub fn set_attribute(&mut self, node: Node, name: &str, value: String) {
+        let known = self.attributes.iter().position(|known| known.0.eq_ignore_ascii_case(name));
+        let index = known.unwrap_or(self.attributes.len());
+        self.attributes.extend(known.is_none().then(|| (name.to_owned(), Vec::new())));
+        let values = &mut self.attributes[index].1;
+        values.resize(values.len().max(node as usize + 1), String::new());
+        values[node as usize] = value;
     }
 
     /// Declares a link, and its nodes with it.

@@ -26,6 +26,8 @@ const NODE: Kind = Kind::Table(&[
     Field::new("id", "Id", Kind::Node, "7 and \"7\" are the same node.").required(),
     Field::new("x", "x", COORDINATE, "Give both x and y, or neither."),
     Field::new("y", "y", COORDINATE, "Give both x and y, or neither."),
+    Field::new(Field::OTHERS, "Attribute", Kind::Any, "Any other key, such as room, joins the node's readings.")
+        .text_only(),
 ]);
 
 const LINK: Kind = Kind::Table(&[
@@ -93,7 +95,7 @@ pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Opti
     }
     entry.require(!listing.ids.is_empty(), || "has no nodes; give it grid, random, nodes, links or file".to_owned())?;
     link_by_range(entry, &mut listing)?;
-    let (quality, Listing { ids, positions, arcs, .. }) = (quality?, listing);
+    let (quality, Listing { ids, positions, arcs, attributes, .. }) = (quality?, listing);
     let arcs = arcs.into_iter().map(|(from, to, stated)| {
         let link = quality.link(stated, positions[from as usize], positions[to as usize]).or_else(|| {
             let (from, to) = (&ids[from as usize], &ids[to as usize]);
@@ -104,7 +106,7 @@ pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Opti
         Some((from, to, link?))
     });
     let arcs = arcs.collect::<Option<_>>()?;
-    Some(Network::new(ids, positions, arcs))
+    Some(Network::new(ids, positions, arcs).with_attributes(attributes))
 }
 
 fn add_grid(grid: &Entry, listing: &mut Listing) -> Option<()> {
@@ -133,7 +135,11 @@ fn add_node(node: &Entry, listing: &mut Listing) -> Option<()> {
         (None, None) => None,
         _ => return node.refuse("needs both x and y, or neither"),
     };
-    listing.add_node(&node.get("id").text()?, position).map_or_else(|cause| node.refuse(cause), |_| Some(()))
+    let index = listing.add_node(&node.get("id").text()?, position).map_or_else(|cause| node.refuse(cause), Some)?;
+    for (key, value) in node.written()?.as_object()?.iter().filter(|(key, _)| NODE.field(key).is_none()) {
+        listing.set_attribute(index, key, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    }
+    Some(())
 }
 
 fn add_link(link: &Entry, listing: &mut Listing) -> Option<()> {

@@ -27,6 +27,7 @@ pub struct Network {
     ids: Vec<String>,
     by_id: BTreeMap<String, Node>,
     positions: Vec<Option<Position>>,
+    attributes: Vec<(String, Vec<String>)>,
     outgoing: Csr<(), Link, Directed, Node>,
     incoming: Csr<(), (), Directed, Node>,
 }
@@ -36,7 +37,24 @@ impl Network {
     pub fn new(ids: Vec<String>, positions: Vec<Option<Position>>, arcs: Vec<(Node, Node, Link)>) -> Self {
         let incoming = compress(ids.len(), arcs.iter().map(|&(from, to, _)| (to, from, ())).collect());
         let outgoing = compress(ids.len(), arcs);
-        Self { by_id: ids.iter().cloned().zip(0..).collect(), ids, positions, outgoing, incoming }
+        Self {
+            by_id: ids.iter().cloned().zip(0..).collect(),
+            ids,
+            positions,
+            attributes: Vec::new(),
+            outgoing,
+            incoming,
+        }
+    }
+
+    pub(super) fn with_attributes(self, mut attributes: Vec<(String, Vec<String>)>) -> Self {
+        attributes.iter_mut().for_each(|(_, values)| values.resize(self.ids.len(), String::new()));
+        Self { attributes, ..self }
+    }
+
+    /// Each attribute that some node has of its own, and its value at every node; empty where a node has none.
+    pub fn attributes(&self) -> &[(String, Vec<String>)] {
+        &self.attributes
     }
 
     pub fn node_count(&self) -> usize {

@@ -126,6 +126,8 @@ pub fn from_text(kind: &Kind, text: &str) -> Value {
     match kind {
         Kind::Text => text.into(),
         Kind::List(item) => list_from_text(item, trimmed).into(),
+        Kind::Either(Kind::Text, _) if !trimmed.starts_with('[') => text.into(),
+        Kind::Map(_) | Kind::Table(_) => serde_json::from_str(trimmed).unwrap_or_else(|_| trimmed.into()),
         Kind::Either(Kind::Choice(choices), _) if choices.contains(&trimmed) => trimmed.into(),
         Kind::Either(first, _) if first.is_numeric() && !trimmed.starts_with('[') => from_text(first, text),
         Kind::Either(_, second) => from_text(second, text),
