@@ -1,6 +1,6 @@
 //! Lists of positions (id, x, y) and of links (from, to).
 
-use super::table::{Row, Table};
+use super::table::{Heading, Row, Table};
 use crate::base::quantity::Dimension;
 use crate::base::schema::Range;
 use crate::base::words;
@@ -34,12 +34,12 @@ pub fn read(text: &str, columns: &[String], listing: &mut Listing) -> Result<(),
         .take(ABOVE_HEADER + 1)
         .enumerate()
         .find_map(|(index, row)| Some((index, layout(&row.cells)?)));
-    let (layout, width, rows) = match header {
-        Some((index, layout)) => (layout, table.rows[index].cells.len(), &table.rows[index + 1..]),
+    let (layout, headings, rows) = match header {
+        Some((index, layout)) => (layout, &table.rows[index].cells[..], &table.rows[index + 1..]),
         None => {
             let cause =
                 "has no header with id, x and y, or with from and to; add one, or name the fields in network.columns";
-            (Ok(layout(columns).ok_or(cause)??), columns.len(), &table.rows[..])
+            (Ok(layout(columns).ok_or(cause)??), columns, &table.rows[..])
         }
     };
     let layout = layout?;
@@ -47,7 +47,7 @@ pub fn read(text: &str, columns: &[String], listing: &mut Listing) -> Result<(),
         return Err("has no rows".to_owned());
     }
     rows.iter().try_for_each(|row| {
-        add_row(&table, row, &layout, width, listing).map_err(|cause| format!("line {}: {cause}", row.line))
+        add_row(&table, row, &layout, headings, listing).map_err(|cause| format!("line {}: {cause}", row.line))
     })
 }
 
@@ -75,7 +75,14 @@ fn heading(cell: &str) -> (Option<&'static str>, String) {
     (field.map(|field| field.0), unit.trim_end_matches([')', ']']).trim().to_lowercase())
 }
 
-fn add_row(table: &Table, row: &Row, layout: &Layout, width: usize, listing: &mut Listing) -> Result<(), String> {
+fn add_row(
+    table: &Table,
+    row: &Row,
+    layout: &Layout,
+    headings: &[String],
+    listing: &mut Listing,
+) -> Result<(), String> {
+    let width = headings.len();
     if row.cells.len() > width {
         return Err(format!("has {} cells, and there are {width} columns", row.cells.len()));
     }
@@ -97,7 +104,15 @@ fn add_row(table: &Table, row: &Row, layout: &Layout, width: usize, listing: &mu
     };
     match layout {
         Layout::Positions { id, x, y } => {
-            listing.add_node(cell(id, "id")?, Some([coordinate(x, "x")?, coordinate(y, "y")?])).map(drop)
+            let node = listing.add_node(cell(id, "id")?, Some([coordinate(x, "x")?, coordinate(y, "y")?]))?;
+            for (index, (heading, cell)) in headings.iter().zip(&row.cells).enumerate() {
+                let name = Heading::of(heading).name;
+                if ![id.0, x.0, y.0].contains(&index) && !name.is_empty() && !cell.is_empty() {
+                    let number = Some(table.with_decimal_point(cell)).filter(|cell| cell.parse::<f64>().is_ok());
+                    listing.set_attribute(node, &name, number.unwrap_or_else(|| cell.clone()));
+                }
+            }
+            Ok(())
         }
         Layout::Links { from, to } => listing.add_link(cell(from, "from")?, cell(to, "to")?, false, Stated::default()),
     }
@@ -120,12 +135,14 @@ mod tests {
         let texts = [
             "id,x,y\na,1500,2\nb,0,-4.5",
             "Site survey\n\nY [m];Node ID;X (km);\n2;a;1,5;\n;;;\n-4,5;\"b\";0;\n",
-            "# measured\nid\tx\ty\troom\na\t1.5 km\t2\tlab\nb\t0\t-4.5\n",
+            "# measured\nid\tx\ty\na\t1.5 km\t2\nb\t0\t-4.5\n",
             "a  1500 2\n b 0 -4.5\n",
         ];
         for text in texts {
             assert_eq!(listing(text, &["id", "x", "y"]).as_ref(), Ok(&wanted), "{text}");
         }
+        wanted.set_attribute(0, "room", "lab".into());
+        assert_eq!(listing("id,x,Room,y\na,1500,lab,2\nb,0,,-4.5", &[]), Ok(wanted));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Splits delimited text into rows of cells.
 
+use std::io::{Cursor, SeekFrom};
+
 /// One line that is neither empty nor a comment.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -16,25 +18,13 @@ pub struct Table {
 }
 
 impl Table {
-    /// The delimiter is the first of tab, semicolon and comma that most lines hold, or else runs of spaces.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let lines = || {
-            (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-        };
-        let sample: Vec<&str> = lines().take(50).map(|(_, line)| line.trim_matches(' ')).collect();
-        let is_common =
-            |&mark: &u8| 2 * sample.iter().filter(|line| line.as_bytes().contains(&mark)).count() > sample.len();
-        let delimiter = [b'\t', b';', b','].into_iter().find(is_common);
-        let mut rows = match delimiter {
-            None => lines()
-                .map(|(line, text)| Row { line, cells: text.split_whitespace().map(str::to_owned).collect() })
-                .collect(),
-            Some(delimiter) => delimited(text, delimiter)?,
-        };
-        for row in &mut rows {
-            while row.cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        }
-        rows.retain(|row| !row.cells.is_empty());
+        let (delimiter, mut rows) = (delimiter(text), Vec::new());
+        each_row(text, delimiter, &mut |line, cells| {
+            let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            rows.push(Row { line, cells: cells[..filled].iter().map(|&cell| cell.to_owned()).collect() });
+            Ok(())
+        })?;
         Ok(Self { rows, has_decimal_commas: delimiter == Some(b';') })
     }
 
@@ -44,19 +34,75 @@ impl Table {
     }
 }
 
-fn delimited(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).comment(Some(b'#')).trim(csv::Trim::All);
-    let mut reader = builder.from_reader(text.as_bytes());
-    let (mut rows, mut record) = (Vec::new(), csv::StringRecord::new());
-    while reader.read_record(&mut record).map_err(|error| error.to_string())? {
-        // A record's own position is before the empty lines that precede it, so the line is counted back from its end.
-        let ends_line = text.as_bytes()[..reader.position().byte() as usize].ends_with(b"\n");
-        let line = reader.position().line() as usize - usize::from(ends_line);
-        if record.iter().any(|cell| cell.contains('\n')) {
-            return Err(format!("line {line}: a quoted cell runs over several lines; is a quotation mark missing?"));
-        }
-        rows.push(Row { line, cells: record.iter().map(str::to_owned).collect() });
+/// A column's heading, such as `Air Temp (°C)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heading {
+    /// In lower case, with `_` between its words.
+    pub name: String,
+    pub unit: String,
+}
+
+impl Heading {
+    pub fn of(cell: &str) -> Self {
+        let (name, unit) = cell.split_once(['(', '[']).unwrap_or((cell, ""));
+        let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        Self { name: words.join("_").to_lowercase(), unit: unit.trim_end_matches([')', ']']).trim().to_owned() }
     }
-    Ok(rows)
+}
+
+/// Each line that is neither empty nor a comment, with its number. A spreadsheet's `sep=;` counts as a comment.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter(|&(number, line)| {
+        let line = line.trim_start();
+        let is_comment = line.starts_with('#') && !line.starts_with("#N/A") || number == 1 && line.starts_with("sep=");
+        !line.is_empty() && !is_comment
+    })
+}
+
+/// The first of tab, semicolon, comma and bar that most lines hold. `None` stands for runs of spaces.
+pub fn delimiter(text: &str) -> Option<u8> {
+    let sample: Vec<&str> = lines(text).take(50).map(|(_, line)| line.trim_matches(' ')).collect();
+    let is_common =
+        |&mark: &u8| 2 * sample.iter().filter(|line| line.as_bytes().contains(&mark)).count() > sample.len();
+    [b'\t', b';', b',', b'|'].into_iter().find(is_common)
+}
+
+/// Takes a line's number and its trimmed cells.
+pub type Visit<'a> = &'a mut dyn FnMut(usize, &[&str]) -> Result<(), String>;
+
+/// Visits each row that has something in it, and keeps none, so that a large file takes no further memory.
+pub fn each_row(text: &str, delimiter: Option<u8>, visit: Visit) -> Result<(), String> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter.unwrap_or(b' ')).has_headers(false).flexible(true);
+    let mut quoted = builder.from_reader(Cursor::new(Vec::new()));
+    let (mut cells, mut record) = (Vec::new(), csv::StringRecord::new());
+    for (line, text) in lines(text) {
+        let mut visit =
+            |cells: &[&str]| if cells.iter().all(|cell| cell.is_empty()) { Ok(()) } else { visit(line, cells) };
+        cells.clear();
+        match delimiter {
+            None => cells.extend(text.split_whitespace()),
+            Some(mark) if !text.contains('"') => cells.extend(text.split(char::from(mark)).map(str::trim)),
+            // Each line is read by itself, so that one missing quotation mark cannot swallow the rows after it.
+            Some(_) => {
+                *quoted.get_mut() = Cursor::new([text.as_bytes(), b"\n"].concat());
+                let read = quoted.seek_raw(SeekFrom::Start(0), csv::Position::new());
+                read.and_then(|()| quoted.read_record(&mut record)).map_err(|error| format!("line {line}: {error}"))?;
+                if record.iter().any(|cell| cell.contains('\n')) {
+                    return Err(format!(
+                        "line {line}: a quoted cell runs over several lines; is a quotation mark missing?"
+                    ));
+                }
+                visit(&record.iter().map(unquoted).collect::<Vec<_>>())?;
+            }
+        }
+        visit(&cells)?;
+    }
+    Ok(())
+}
+
+/// A space after the delimiter leaves a cell its quotation marks.
+fn unquoted(cell: &str) -> &str {
+    let inner = cell.strip_prefix(' ').and_then(|cell| cell.trim().strip_prefix('"')?.strip_suffix('"'));
+    inner.unwrap_or(cell).trim()
 }

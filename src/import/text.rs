@@ -1,5 +1,7 @@
 //! Turns a file's bytes into text, however it was saved.
 
+use std::borrow::Cow;
+
 /// Decodes UTF-8 or UTF-16, drops a byte-order mark, and makes every line end a line feed.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let text = match bytes {
@@ -15,7 +17,21 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
 
 /// Drops a byte-order mark, and makes every line end a line feed.
 pub fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    tidied(text).into_owned()
+}
+
+/// The same, with at most one copy of what may be a large file.
+pub fn tidied(text: &str) -> Cow<'_, str> {
+    let Some((first, rest)) = text.trim_start_matches('\u{feff}').split_once('\r') else {
+        return text.trim_start_matches('\u{feff}').into();
+    };
+    let mut tidy = String::with_capacity(text.len());
+    tidy += first;
+    for part in rest.split('\r') {
+        tidy.push('\n');
+        tidy += part.strip_prefix('\n').unwrap_or(part);
+    }
+    tidy.into()
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {

@@ -24,6 +24,11 @@ pub const SIZE: Field =
 
 /// Reads the list of operators at `entry`.
 pub fn read(entry: &Entry) -> Option<Query> {
+    connect(read_operators(entry)?, entry, &entry.items())
+}
+
+/// The operators at `entry`, which need not make a whole query yet.
+pub(super) fn read_operators(entry: &Entry) -> Option<Vec<Operator>> {
     let items = entry.is_list().then(|| entry.items())?;
     entry.require(items.len() as u64 <= limits::OPERATORS, || {
         format!(
@@ -34,12 +39,18 @@ pub fn read(entry: &Entry) -> Option<Query> {
     })?;
     let names: Vec<Option<String>> = items.iter().map(|item| item.get("name").text()).collect();
     let operators: Vec<Option<Operator>> = (0..items.len()).map(|index| read_operator(&items, &names, index)).collect();
-    match Query::new(operators.into_iter().collect::<Option<_>>()?) {
-        Ok(query) => check_ends(&query, entry, &items).map(|()| query),
+    operators.into_iter().collect()
+}
+
+/// `items` are the entries to blame, one for each operator.
+pub(super) fn connect(operators: Vec<Operator>, list: &Entry, items: &[Entry]) -> Option<Query> {
+    let names: Vec<String> = operators.iter().map(|operator| operator.name.clone()).collect();
+    match Query::new(operators) {
+        Ok(query) => check_ends(&query, list, items).map(|()| query),
         Err(cycles) => {
             for mut cycle in cycles {
                 cycle.sort_unstable();
-                let members: Vec<&String> = cycle.iter().flat_map(|&index| &names[index]).collect();
+                let members: Vec<&String> = cycle.iter().map(|&index| &names[index]).collect();
                 let through = words::shorten(&words::list(&members, "and"), 200);
                 items[cycle[0]]
                     .get("inputs")

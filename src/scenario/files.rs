@@ -1,5 +1,7 @@
 //! The `[files]` table: contents that stand in for named files, so that a scenario can travel alone.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
@@ -8,8 +10,10 @@ use super::address::Address;
 use super::{Document, StudyKind};
 use crate::base::schema::{Field, Kind};
 use crate::base::{Entry, Path, Problem, words};
-use crate::import::{node_list, text};
+use crate::import::{node_list, readings, text};
 use crate::network::Listing;
+use crate::query::logic::DateOrder;
+use crate::query::readings::Readings;
 
 pub const FILES: Field = Field::new(
     "files",
@@ -82,6 +86,11 @@ pub(super) fn check_contents(files: &Entry) {
 
 /// The text of the file that `name` names.
 pub(super) fn contents(name: &Entry, files: &Entry) -> Option<String> {
+    borrowed_contents(name, files).map(Cow::into_owned)
+}
+
+/// The same, without a copy where the document holds the text as it is needed.
+pub(super) fn borrowed_contents<'a>(name: &Entry, files: &Entry<'a>) -> Option<Cow<'a, str>> {
     let (wanted, files) = (name.text()?, files.pairs());
     let Some((_, file)) = files.iter().find(|(other, _)| *other == wanted) else {
         let near = words::nearest(&wanted, files.iter().map(|(name, _)| *name));
@@ -90,8 +99,9 @@ pub(super) fn contents(name: &Entry, files: &Entry) -> Option<String> {
         });
         return name.refuse(format!("is not in [files]; {advice}"));
     };
-    let bytes = match file.get("text").text() {
-        Some(text) => text.into_bytes(),
+    let bytes = match file.get("text").written().and_then(Value::as_str) {
+        Some(text) if !text.contains('\0') => return Some(text::tidied(text)),
+        Some(text) => text.into(),
         None => {
             let digits: String = file.get("base64").text()?.split_whitespace().collect();
             STANDARD
@@ -99,7 +109,7 @@ pub(super) fn contents(name: &Entry, files: &Entry) -> Option<String> {
                 .map_or_else(|error| file.get("base64").refuse(format!("is not base64: {error}")), Some)?
         }
     };
-    text::decode(&bytes).map_or_else(|cause| name.refuse(cause), Some)
+    text::decode(&bytes).map_or_else(|cause| name.refuse(cause), |text| Some(text.into()))
 }
 
 /// The nodes and links in the files that `[network]` names.
@@ -114,4 +124,21 @@ pub(super) fn import_network(root: &Entry) -> Option<Listing> {
         is_sound &= contents(&name, &root.get("files")).and_then(read).is_some();
     }
     is_sound.then_some(listing)
+}
+
+/// The readings in the file of the operator at `source`, whose epochs are `period` seconds long.
+pub(super) fn import_readings(root: &Entry, source: &Entry, period: Option<f64>) -> Option<Readings> {
+    let (name, columns) = (source.get("file"), source.get("columns"));
+    let options = readings::Options {
+        renamed: columns
+            .pairs()
+            .iter()
+            .map(|(key, value)| Some(((*key).to_owned(), value.text()?)))
+            .collect::<Option<_>>()?,
+        columns: columns.items().iter().map(Entry::text).collect::<Option<_>>()?,
+        dates: source.get("dates").optional(DateOrder::read)?,
+        period,
+    };
+    readings::read(&borrowed_contents(&name, &root.get("files"))?, &options)
+        .map_or_else(|cause| name.refuse(cause), Some)
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::files;
 use crate::base::{Entry, Path, Problem, Problems, limits, words};
 use crate::network::{self, Network};
+use crate::query::readings::Readings;
 
 /// A part, or `None` if it was refused, and its problems.
 type Part = (Option<Arc<dyn Any + Send + Sync>>, Vec<Problem>);
@@ -39,6 +40,21 @@ impl Shared {
         });
         problems.iter().for_each(|problem| root.report(problem.clone()));
         part.clone()?.downcast().ok()
+    }
+
+    /// The readings in the file of the operator at `source`.
+    pub fn readings(&mut self, root: &Entry, source: &Entry, period: Option<f64>) -> Option<Arc<Readings>> {
+        let name = format!("readings of {:?} at {period:?}", source.path());
+        let inputs = [
+            source.path().join("file"),
+            source.path().join("columns"),
+            source.path().join("dates"),
+            Path::of(&["files"]),
+        ];
+        self.part(&name, &inputs, root, |root| {
+            let sources = root.get("operator").items();
+            files::import_readings(root, sources.iter().find(|other| other.path() == source.path())?, period)
+        })
     }
 
     /// The `[network]` table's network.

@@ -1,149 +1,155 @@
-//! Arithmetic over named values, such as a score that combines several metrics.
+//! Expressions as in SQL: predicates, what maps and aggregates compute, generators, and scores of several metrics.
 
-use winnow::Parser;
-use winnow::ascii::{digit0, digit1, multispace0};
-use winnow::combinator::{alt, delimited, opt, preceded};
-use winnow::error::EmptyError;
-use winnow::token::{one_of, take_while};
+mod evaluate;
+mod parse;
+mod types;
+mod write;
 
-use crate::base::{limits, words};
+pub use evaluate::{EMPTY, Scope};
+pub use parse::Cursor;
+pub use types::{Place, Type};
+
 use crate::choices;
 
 choices! {
-    Function { Min = "min", Max = "max", Abs = "abs", Sqrt = "sqrt", Ln = "ln", Exp = "exp" }
+    /// Those from `Negative` on have a syntax of their own.
+    Function {
+        Min = "min", Max = "max", Abs = "abs", Sqrt = "sqrt", Ln = "ln", Exp = "exp", Pow = "pow", Sin = "sin",
+        Cos = "cos", Floor = "floor", Ceil = "ceil", Round = "round", Coalesce = "coalesce",
+        Count = "count", Sum = "sum", Avg = "avg",
+        Uniform = "uniform", Normal = "normal", Exponential = "exponential", Integer = "integer", Choice = "choice",
+        Negative = "-", Not = "NOT", IsNull = "IS NULL", In = "IN", Between = "BETWEEN", Case = "CASE",
+        True = "TRUE", False = "FALSE", Null = "NULL",
+    }
+}
+
+impl Function {
+    pub fn is_random(self) -> bool {
+        (Self::Uniform..=Self::Choice).contains(&self)
+    }
+}
+
+choices! {
+    Sign {
+        Or = "OR", And = "AND",
+        Equal = "=", Unequal = "<>", Less = "<", AtMost = "<=", Greater = ">", AtLeast = ">=",
+        Plus = "+", Minus = "-", Times = "*", Over = "/", Remainder = "%",
+    }
+}
+
+impl Sign {
+    /// How tightly it binds. NOT has level 2.
+    fn level(self) -> u8 {
+        match self {
+            Self::Or => 0,
+            Self::And => 1,
+            Self::Plus | Self::Minus => 4,
+            Self::Times | Self::Over | Self::Remainder => 5,
+            _ => 3,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
     Number(f64),
+    Text(String),
     Name(String),
-    Negative(Box<Expression>),
+    /// A name that has been bound to its place in a tuple.
+    Slot(usize),
     /// Operands of one precedence, applied from the left. They are kept flat, so a long sum is not a deep tree.
-    Chain(Box<Expression>, Vec<(char, Expression)>),
+    Chain(Box<Expression>, Vec<(Sign, Expression)>),
     Call(Function, Vec<Expression>),
+}
+
+/// Names of attributes ignore letter case, as in SQL.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 impl Expression {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut input = text;
-        let expression = sum(&mut input, 0)?;
-        if input.trim().is_empty() { Ok(expression) } else { Err(expected("+, -, * or /", input)) }
+        let mut cursor = Cursor(text);
+        let expression = cursor.expression()?;
+        cursor.end("an operator such as + or AND").map(|()| expression)
+    }
+
+    /// Calls `see` with this expression and each part of it.
+    pub fn visit<'a>(&'a self, see: &mut dyn FnMut(&'a Self)) {
+        see(self);
+        match self {
+            Self::Chain(first, rest) => {
+                first.visit(see);
+                rest.iter().for_each(|(_, operand)| operand.visit(see));
+            }
+            Self::Call(_, arguments) => arguments.iter().for_each(|argument| argument.visit(see)),
+            _ => {}
+        }
+    }
+
+    /// A copy in which the outermost parts that `replace` answers for are replaced.
+    pub fn replaced(&self, replace: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
+        replace(self).unwrap_or_else(|| match self {
+            Self::Chain(first, rest) => Self::Chain(
+                Box::new(first.replaced(replace)),
+                rest.iter().map(|(sign, operand)| (*sign, operand.replaced(replace))).collect(),
+            ),
+            Self::Call(function, arguments) => {
+                Self::Call(*function, arguments.iter().map(|argument| argument.replaced(replace)).collect())
+            }
+            leaf => leaf.clone(),
+        })
     }
 
     /// The names that it reads, with repeats.
     pub fn names(&self) -> Vec<&str> {
-        match self {
-            Self::Number(_) => Vec::new(),
-            Self::Name(name) => vec![name],
-            Self::Negative(inner) => inner.names(),
-            Self::Chain(first, rest) => {
-                first.names().into_iter().chain(rest.iter().flat_map(|(_, operand)| operand.names())).collect()
+        let mut names = Vec::new();
+        self.visit(&mut |part| {
+            if let Self::Name(name) = part {
+                names.push(name.as_str());
             }
-            Self::Call(_, arguments) => arguments.iter().flat_map(Self::names).collect(),
+        });
+        names
+    }
+
+    pub fn has_part(&self, is_wanted: &dyn Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |part| found |= is_wanted(part));
+        found
+    }
+
+    /// Its function and argument if it sums up many tuples. `count(*)` has no argument. With several arguments, `min`
+    /// and `max` compare them.
+    pub fn as_aggregate(&self) -> Option<(Function, Option<&Self>)> {
+        use Function::{Avg, Count, Max, Min, Sum};
+        match self {
+            Self::Call(function @ (Count | Sum | Avg | Min | Max), arguments) if arguments.len() < 2 => {
+                Some((*function, arguments.first()))
+            }
+            _ => None,
         }
     }
 
-    /// `None` if a name has no value or a step has no finite result, as when dividing by zero.
-    pub fn evaluate(&self, value_of: &dyn Fn(&str) -> Option<f64>) -> Option<f64> {
-        let value = match self {
-            Self::Number(number) => *number,
-            Self::Name(name) => value_of(name)?,
-            Self::Negative(inner) => -inner.evaluate(value_of)?,
-            Self::Chain(first, rest) => rest.iter().try_fold(first.evaluate(value_of)?, |left, (sign, operand)| {
-                let right = operand.evaluate(value_of)?;
-                Some(match sign {
-                    '+' => left + right,
-                    '-' => left - right,
-                    '*' => left * right,
-                    _ => left / right,
-                })
-            })?,
-            Self::Call(function, arguments) => {
-                let values: Vec<f64> =
-                    arguments.iter().map(|argument| argument.evaluate(value_of)).collect::<Option<_>>()?;
-                match function {
-                    Function::Min => values.into_iter().reduce(f64::min)?,
-                    Function::Max => values.into_iter().reduce(f64::max)?,
-                    Function::Abs => values[0].abs(),
-                    Function::Sqrt => values[0].sqrt(),
-                    Function::Ln => libm::log(values[0]),
-                    Function::Exp => libm::exp(values[0]),
-                }
+    /// The conditions that must all hold for this one to.
+    pub fn conjuncts(self) -> Vec<Self> {
+        match self {
+            Self::Chain(first, rest) if rest[0].0 == Sign::And => {
+                [*first].into_iter().chain(rest.into_iter().map(|pair| pair.1)).flat_map(Self::conjuncts).collect()
             }
-        };
-        // Adding zero turns -0 into 0, between which min and max may choose differently on each platform.
-        value.is_finite().then_some(value + 0.0)
+            other => vec![other],
+        }
     }
-}
-
-type Parsed = Result<Expression, String>;
-
-fn expected(what: &str, rest: &str) -> String {
-    match rest.trim() {
-        "" => format!("ends where {what} should follow"),
-        rest => format!("has {:?} where {what} should be", words::shorten(rest, 20)),
-    }
-}
-
-/// Takes what `parser` matches after any spaces, or leaves the input as it was.
-fn token<'a, T>(input: &mut &'a str, parser: impl Parser<&'a str, T, EmptyError>) -> Option<T> {
-    opt(preceded(multispace0, parser)).parse_next(input).ok().flatten()
-}
-
-fn sum(input: &mut &str, depth: usize) -> Parsed {
-    chain(input, ['+', '-'], |input| chain(input, ['*', '/'], |input| operand(input, depth)))
-}
-
-fn chain(input: &mut &str, signs: [char; 2], next: impl Fn(&mut &str) -> Parsed) -> Parsed {
-    let first = next(input)?;
-    let mut rest = Vec::new();
-    while let Some(sign) = token(input, one_of(signs)) {
-        rest.push((sign, next(input)?));
-    }
-    Ok(if rest.is_empty() { first } else { Expression::Chain(Box::new(first), rest) })
-}
-
-fn operand(input: &mut &str, depth: usize) -> Parsed {
-    if depth > limits::NESTING {
-        return Err(format!("is nested more than {} levels deep, which is the limit", limits::NESTING));
-    }
-    let digits = alt(((digit1, opt(('.', digit0))).void(), ('.', digit1).void()));
-    let exponent = opt(delimited(one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1));
-    if let Some(number) = token(input, (digits, exponent).take().parse_to()) {
-        Ok(Expression::Number(number))
-    } else if token(input, '-').is_some() {
-        Ok(Expression::Negative(Box::new(operand(input, depth + 1)?)))
-    } else if token(input, '(').is_some() {
-        let inner = sum(input, depth + 1)?;
-        token(input, ')').map(|_| inner).ok_or_else(|| expected("a closing bracket", input))
-    } else if let Some(name) = token(input, take_while(1.., |c: char| c.is_alphanumeric() || c == '_')) {
-        if token(input, '(').is_some() { call(name, input, depth + 1) } else { Ok(Expression::Name(name.to_owned())) }
-    } else {
-        Err(expected("a name or a number", input))
-    }
-}
-
-fn call(name: &str, input: &mut &str, depth: usize) -> Parsed {
-    let function = Function::from_word(&name.to_lowercase()).ok_or_else(|| {
-        format!("calls {name}, which is not a function; {}", words::suggest(name, Function::WORDS.iter().copied()))
-    })?;
-    let mut arguments = vec![sum(input, depth)?];
-    while token(input, ',').is_some() {
-        arguments.push(sum(input, depth)?);
-    }
-    token(input, ')').ok_or_else(|| expected("a closing bracket", input))?;
-    if arguments.len() > 1 && !matches!(function, Function::Min | Function::Max) {
-        return Err(format!("gives {name} {} arguments, and it takes one", arguments.len()));
-    }
-    Ok(Expression::Call(function, arguments))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// x is 4, and any other name is empty.
     fn value(text: &str) -> Option<f64> {
-        Expression::parse(text).unwrap().evaluate(&|name| (name == "x").then_some(4.0))
+        let expression = Expression::parse(text).unwrap();
+        assert_eq!(Expression::parse(&expression.to_string()).as_ref(), Ok(&expression), "{text}");
+        expression.evaluate(&|name| (name == "x").then_some(4.0))
     }
 
     #[test]
@@ -151,20 +157,51 @@ mod tests {
         assert_eq!(value("1 + 2 * x - 3 - 1"), Some(5.0));
         assert_eq!(value("-(1 + x) / 2 / .5"), Some(-5.0));
         assert_eq!(value("MIN(x, 1e1, sqrt(x))"), Some(2.0));
+        assert_eq!(value("10 - (x - 1) - -(-x) % 3"), Some(6.0));
+        assert_eq!(value("not x > 5 && x == 4 || x != 4 and false"), Some(1.0));
+        assert_eq!(value("case when x < 2 then 1 when x between 2 and 4 then round(2.345, 1) else 3 end"), Some(2.3));
     }
 
     #[test]
     fn has_no_value_where_arithmetic_has_none() {
-        for text in ["1 / (x - 4)", "sqrt(-x)", "y", "min(ln(0), 1)"] {
+        for text in ["1 / (x - 4)", "sqrt(-x)", "y", "min(ln(0), 1)", "pow(y, 0)", "x % 0"] {
             assert_eq!(value(text), None, "{text}");
         }
     }
 
     #[test]
+    fn empty_values_follow_three_valued_logic() {
+        let cases = [
+            ("y = y", None),
+            ("not y > 1", None),
+            ("y > 1 or x = 4", Some(1.0)),
+            ("y > 1 and x = 4", None),
+            ("y > 1 and x = 5", Some(0.0)),
+            ("y is null and x is not null", Some(1.0)),
+            ("x in (y, 4)", Some(1.0)),
+            ("x not in (y, 5)", None),
+            ("x not between 5 and y", Some(1.0)),
+            ("coalesce(y, null, x)", Some(4.0)),
+            ("case x when 5 then 1 end", None),
+        ];
+        for (text, wanted) in cases {
+            assert_eq!(value(text), wanted, "{text}");
+        }
+    }
+
+    #[test]
     fn says_where_it_stopped() {
-        let deep = "(".repeat(10_000);
-        let cases =
-            [("x +", "ends where a name"), ("x y", "\"y\""), ("sqr(x)", "did you mean sqrt"), (&deep, "64 levels")];
+        let (deep, denied) = ("(".repeat(10_000), "not ".repeat(10_000));
+        let cases = [
+            ("x +", "ends where a name"),
+            ("x y", "\"y\""),
+            ("sqr(x)", "did you mean sqrt"),
+            ("1 < x < 3", "join two comparisons with AND"),
+            ("x = 'lab", "closing quotation mark"),
+            ("abs(1, 2)", "takes 1"),
+            (&deep, "64 levels"),
+            (&denied, "64 levels"),
+        ];
         for (text, cause) in cases {
             assert!(Expression::parse(text).unwrap_err().contains(cause), "{cause}");
         }

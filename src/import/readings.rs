@@ -1,0 +1,285 @@
+//! A table of sensor readings: a node, an epoch or a time, and any attributes.
+
+use std::collections::BTreeMap;
+
+use super::cells::{self, Numbers};
+use super::epochs::Stamps;
+use super::table::{self, Heading};
+use crate::base::{limits, words};
+use crate::query::expression::EMPTY;
+use crate::query::logic::DateOrder;
+use crate::query::readings::{Reading, Readings};
+
+/// The headings that stand for the node, the epoch, the time and the date, the likeliest first.
+const ROLES: [&[&str]; 4] = [
+    &["node", "nodeid", "mote", "moteid", "sensorid", "deviceid", "sensor", "device", "id"],
+    &["epoch"],
+    &["time", "timestamp", "datetime", "unixtime", "ts"],
+    &["date"],
+];
+/// A title and notes may stand above the header, on up to this many lines.
+const ABOVE_HEADER: usize = 20;
+const MOST_COLUMNS: usize = 1_000;
+
+/// What a source says of its file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Pairs of a heading and the name to use for it, in either order.
+    pub renamed: Vec<(String, String)>,
+    /// The columns of a file that has no header.
+    pub columns: Vec<String>,
+    pub dates: Option<DateOrder>,
+    /// The seconds in an epoch.
+    pub period: Option<f64>,
+}
+
+pub fn read(text: &str, options: &Options) -> Result<Readings, String> {
+    let delimiter = table::delimiter(text);
+    let mut as_text = Vec::new();
+    // A column whose first cells look like numbers may turn out to hold text, and is then read again.
+    loop {
+        let mut reader = Reader { options, as_text: &as_text, layout: None, skipped: 0, body: Body::default() };
+        table::each_row(text, delimiter, &mut |line, cells| reader.add(line, cells))?;
+        let Reader { layout, body, .. } = reader;
+        let layout = layout.ok_or_else(no_header)?;
+        let mixed = body.mixed_columns(&layout)?;
+        if mixed.is_empty() {
+            return body.finish(&layout, options, delimiter == Some(b';'), &as_text);
+        }
+        as_text = mixed;
+    }
+}
+
+fn no_header() -> String {
+    "has no header with a node, and an epoch or a time; add one, or name the columns in the source's columns".into()
+}
+
+/// What each column holds.
+struct Layout {
+    headings: Vec<Heading>,
+    /// The header's own cells, which files that were joined repeat.
+    written: Vec<String>,
+    node: usize,
+    /// The column of the epoch or the time, after that of the date if it has its own.
+    stamp: Vec<usize>,
+    is_time: bool,
+    attributes: Vec<usize>,
+}
+
+impl Layout {
+    /// `None` if these cells are not a header.
+    fn of(cells: &[&str], renamed: &[(String, String)]) -> Option<Result<Self, String>> {
+        let filled = cells.iter().rposition(|cell| !cell.is_empty())? + 1;
+        let mut headings: Vec<Heading> = cells[..filled].iter().map(|cell| Heading::of(cell)).collect();
+        let mut unmatched = None;
+        for (a, b) in renamed {
+            let [a, b] = [a, b].map(|name| Heading::of(name).name);
+            let place = |name: &String| headings.iter().position(|heading| heading.name == *name);
+            let mut ways = [(&a, &b), (&b, &a)];
+            // Of two columns that both exist, the one that is not called as the reader expects gets the new name.
+            if ["node", "epoch", "time"].contains(&a.as_str()) {
+                ways.reverse();
+            }
+            match ways.into_iter().find_map(|(old, new)| Some((place(old)?, place(new), new))) {
+                Some((column, displaced, new)) => {
+                    displaced.into_iter().for_each(|other| headings[other].name.clear());
+                    headings[column].name = new.clone();
+                }
+                None => unmatched = Some(format!("has no column called {a} or {b}, which columns names")),
+            }
+        }
+        let [node, epoch, time, date] = ROLES.map(|names| {
+            names.iter().find_map(|name| headings.iter().position(|heading| heading.name.replace('_', "") == *name))
+        });
+        let stamp: Vec<usize> = epoch.map_or([date, time].into_iter().flatten().collect(), |epoch| vec![epoch]);
+        let node = node.filter(|_| !stamp.is_empty())?;
+        if filled > MOST_COLUMNS {
+            return Some(Err(format!("has more than {MOST_COLUMNS} columns, which is the limit")));
+        }
+        let named = || (0..filled).filter(|&column| !headings[column].name.is_empty());
+        let twice = named().find(|&column| headings[..column].iter().any(|other| other.name == headings[column].name));
+        let twice = twice.map(|column| format!("has two columns called {}; keep one of them", headings[column].name));
+        let attributes = named().filter(|&column| ![Some(node), epoch, time, date].contains(&Some(column))).collect();
+        let written = cells[..filled].iter().map(|&cell| cell.to_owned()).collect();
+        Some(
+            unmatched
+                .or(twice)
+                .map_or(Ok(Self { headings, written, node, stamp, is_time: epoch.is_none(), attributes }), Err),
+        )
+    }
+}
+
+/// A column that has both numbers and text: its place among the attributes, and the line and cell of its first text.
+type Mixed = (usize, usize, String);
+
+#[derive(Clone, Default)]
+struct Column {
+    numbers: Numbers,
+    has_numbers: bool,
+    first_text: Option<(usize, String)>,
+}
+
+#[derive(Default)]
+struct Body {
+    columns: Vec<Column>,
+    values: Vec<f64>,
+    nodes: Vec<u32>,
+    stamps: Stamps,
+    ids: BTreeMap<String, u32>,
+    words: BTreeMap<String, u32>,
+    cut_off: Vec<usize>,
+}
+
+struct Reader<'a> {
+    options: &'a Options,
+    as_text: &'a [Mixed],
+    layout: Option<Layout>,
+    /// The rows above the header.
+    skipped: usize,
+    body: Body,
+}
+
+fn index_in(known: &mut BTreeMap<String, u32>, text: &str) -> u32 {
+    known.get(text).copied().unwrap_or_else(|| {
+        known.insert(text.to_owned(), known.len() as u32);
+        known.len() as u32 - 1
+    })
+}
+
+fn listed(known: BTreeMap<String, u32>) -> Vec<String> {
+    let mut list = vec![String::new(); known.len()];
+    known.into_iter().for_each(|(text, index)| list[index as usize] = text);
+    list
+}
+
+impl Reader<'_> {
+    fn add(&mut self, line: usize, cells: &[&str]) -> Result<(), String> {
+        if let Some(layout) = &self.layout {
+            return self.body.add(layout, self.as_text, line, cells);
+        }
+        let stated: Vec<&str> = self.options.columns.iter().map(String::as_str).collect();
+        let header = if stated.is_empty() { cells } else { &stated };
+        let Some(layout) = Layout::of(header, &self.options.renamed) else {
+            self.skipped += 1;
+            return if self.skipped > ABOVE_HEADER { Err(no_header()) } else { Ok(()) };
+        };
+        let layout = layout.map_err(|cause| format!("line {line}: {cause}"))?;
+        self.body.columns = vec![Column::default(); layout.attributes.len()];
+        self.layout = Some(layout);
+        if stated.is_empty() { Ok(()) } else { self.add(line, cells) }
+    }
+}
+
+impl Body {
+    fn add(&mut self, layout: &Layout, as_text: &[Mixed], line: usize, cells: &[&str]) -> Result<(), String> {
+        let width = layout.headings.len();
+        if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+            return Err(format!("line {line}: has {} cells, and there are {width} columns", cells.len()));
+        }
+        if cells.len() < width || [layout.node].iter().chain(&layout.stamp).any(|&column| cells[column].is_empty()) {
+            self.cut_off.push(line);
+            return Ok(());
+        }
+        if cells.iter().zip(&layout.written).all(|(cell, heading)| cell.trim_start_matches('\u{feff}') == heading) {
+            return Ok(());
+        }
+        match layout.stamp[..] {
+            [date, time] => self.stamps.add(&[cells[date], cells[time]].join(" "), line, true)?,
+            _ => self.stamps.add(cells[layout.stamp[0]], line, layout.is_time)?,
+        }
+        self.nodes.push(index_in(&mut self.ids, cells[layout.node]));
+        if self.ids.len() as u64 > limits::NODES {
+            return Err(format!(
+                "line {line}: has more than {} nodes, which is the limit",
+                words::grouped(limits::NODES)
+            ));
+        }
+        for (place, (column, &index)) in self.columns.iter_mut().zip(&layout.attributes).enumerate() {
+            let (cell, is_text) = (cells[index], as_text.iter().any(|mixed| mixed.0 == place));
+            let number = if is_text { None } else { column.numbers.read(cell, line) };
+            column.has_numbers |= number.is_some();
+            self.values.push(number.or_else(|| cells::is_empty(cell).then_some(EMPTY)).unwrap_or_else(|| {
+                column.first_text.get_or_insert_with(|| (line, words::shorten(cell, 30)));
+                index_in(&mut self.words, cell).into()
+            }));
+        }
+        Ok(())
+    }
+
+    /// Whole numbers among text can be labels, such as rooms. Fractions among text are measurements with a fault.
+    fn mixed_columns(&self, layout: &Layout) -> Result<Vec<Mixed>, String> {
+        let mut mixed = Vec::new();
+        for (place, column) in self.columns.iter().enumerate().filter(|(_, column)| column.has_numbers) {
+            let Some((line, cell)) = column.first_text.clone() else { continue };
+            if column.numbers.has_fractions {
+                let name = &layout.headings[layout.attributes[place]].name;
+                return Err(format!("line {line}: {name} = {cell:?} is not a number, as others in its column are"));
+            }
+            mixed.push((place, line, cell));
+        }
+        Ok(mixed)
+    }
+
+    fn finish(
+        mut self,
+        layout: &Layout,
+        options: &Options,
+        has_semicolons: bool,
+        as_text: &[Mixed],
+    ) -> Result<Readings, String> {
+        if self.nodes.is_empty() {
+            let first = self.cut_off.first().map(|line| format!(": all are cut off, from line {line} on"));
+            return Err(format!("has no readings{}", first.unwrap_or_default()));
+        }
+        self.columns.iter().try_for_each(|column| column.numbers.settle(has_semicolons))?;
+        let unit = layout.headings[layout.stamp[0]].unit.as_str();
+        let period = options.period.ok_or("has times, so its source needs a period or a rate");
+        let timing = if layout.is_time { Some((unit, period?)) } else { None };
+        let (epochs, first, origin) = self.stamps.epochs(timing, options.dates)?;
+
+        // Nodes are numbered in the order of their ids, so that the order of the rows changes nothing.
+        let mut ranks = vec![0; self.ids.len()];
+        self.ids.values().zip(0..).for_each(|(&index, rank)| ranks[index as usize] = rank);
+        let rows = epochs.into_iter().zip(self.nodes).zip(0..);
+        let mut order: Vec<Reading> =
+            rows.map(|((epoch, node), row)| Reading { epoch, node: ranks[node as usize], row }).collect();
+        order.sort_unstable();
+        let (rows, mut first_repeat) = (order.len(), u32::MAX);
+        order.dedup_by(|next, kept| {
+            let is_repeat = (next.epoch, next.node) == (kept.epoch, kept.node);
+            if is_repeat {
+                let is_earlier = self.stamps.is_before(next.row, kept.row);
+                first_repeat = first_repeat.min(next.row);
+                kept.row = if is_earlier { next.row } else { kept.row };
+            }
+            is_repeat
+        });
+
+        let name = |place: usize| layout.headings[layout.attributes[place]].name.clone();
+        let (repeated, mut notes) = (rows - order.len(), Vec::new());
+        if repeated > 0 {
+            let (count, line) = (words::counted(repeated, "repeated row"), self.stamps.line(first_repeat));
+            notes.push(format!("has {count}, from line {line} on; a node's first reading in each epoch is kept"));
+        }
+        if let Some(line) = self.cut_off.first() {
+            let count = words::counted(self.cut_off.len(), "cut-off row");
+            notes.push(format!("has {count}, from line {line} on; such rows are left out"));
+        }
+        for (place, line, cell) in as_text {
+            notes.push(format!("has {cell:?} among numbers on line {line}, so {} is read as text", name(*place)));
+        }
+        let columns = self.columns.iter().enumerate().map(|(place, column)| (name(place), column.first_text.is_some()));
+        Ok(Readings {
+            columns: columns.collect(),
+            values: self.values,
+            words: listed(self.words),
+            ids: self.ids.into_keys().collect(),
+            order,
+            first,
+            origin,
+            repeated,
+            cut_off: self.cut_off.len(),
+            notes,
+        })
+    }
+}

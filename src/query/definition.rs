@@ -1,0 +1,140 @@
+//! A query with the logic of its operators, from `[[operator]]` tables and from SQL.
+
+use super::logic::Logic;
+use super::sql::Select;
+use super::{Arrivals, Operator, OperatorKind, Query, settings};
+use crate::base::schema::{Field, Kind};
+use crate::base::{Entry, limits, words};
+
+pub const QUERIES: Field = Field::new(
+    "query",
+    "Queries in SQL",
+    Kind::List(&Kind::Table(&[
+        Field::new("name", "Name", Kind::Name, "The name of its sink, by which scores refer to it.").required(),
+        Field::new("sql", "SQL", Kind::Text, "SELECT … FROM sensors WHERE … GROUP BY … HAVING … SAMPLE PERIOD 30s")
+            .required(),
+    ])),
+    "Each becomes boxes and arrows, which read a source of the query diagram.",
+)
+.starter(r#"{"name": "", "sql": "SELECT COUNT(*) FROM sensors SAMPLE PERIOD 30s"}"#);
+
+/// One operator's logic, and where the scenario states it.
+#[derive(Clone)]
+pub struct Part<'a> {
+    pub logic: Logic,
+    /// Its `[[operator]]` table, or the `sql` that it comes from.
+    pub entry: Entry<'a>,
+}
+
+impl<'a> Part<'a> {
+    /// The entry to blame for a fault in `key`.
+    pub fn at(&self, key: &str) -> Entry<'a> {
+        Some(self.entry.get(key)).filter(Entry::is_stated).unwrap_or_else(|| self.entry.clone())
+    }
+}
+
+pub struct Definition<'a> {
+    pub query: Query,
+    /// One for each operator.
+    pub parts: Vec<Part<'a>>,
+}
+
+impl<'a> Definition<'a> {
+    pub fn read(root: &Entry<'a>) -> Option<Self> {
+        let (list, queries) = (root.get("operator"), root.get("query"));
+        let items = list.items();
+        list.require(list.is_stated() || !queries.items().is_empty(), || {
+            "is missing; list the query's operators, or give its SQL in a [[query]] table".into()
+        })?;
+        let logics: Vec<Option<Logic>> =
+            items.iter().map(|item| Logic::read(item, OperatorKind::read(&item.get("kind"))?)).collect();
+        let selects = queries.each(|query| {
+            let sql = query.get("sql");
+            Select::parse(&sql.text()?).map_or_else(|cause| sql.refuse(cause), Some)
+        });
+        let operators = list.optional(settings::read_operators)?.unwrap_or_default();
+        // The graph's faults are reported even if an expression has some too.
+        let is_sound = logics.iter().all(Option::is_some);
+        let part = |(logic, entry): (Option<Logic>, &Entry<'a>)| Part {
+            logic: logic.unwrap_or(Logic::Opaque),
+            entry: entry.clone(),
+        };
+        let mut draft = Draft { operators, parts: logics.into_iter().zip(&items).map(part).collect() };
+        let (selects, mut is_whole) = (selects?, true);
+        for (select, entry) in selects.iter().zip(queries.items()) {
+            is_whole &= draft.add_select(select, &entry, selects.len() > 1).is_some();
+            queries.require(draft.operators.len() as u64 <= limits::OPERATORS, || {
+                format!("makes more than {} operators, which is the limit", words::grouped(limits::OPERATORS))
+            })?;
+        }
+        let entries: Vec<Entry> = draft.parts.iter().map(|part| part.entry.clone()).collect();
+        let query = settings::connect(is_whole.then_some(draft.operators)?, &list, &entries)?;
+        is_sound.then_some(Self { query, parts: draft.parts })
+    }
+}
+
+struct Draft<'a> {
+    operators: Vec<Operator>,
+    parts: Vec<Part<'a>>,
+}
+
+impl<'a> Draft<'a> {
+    fn add(&mut self, operator: Operator, part: Part<'a>, query: &Entry) -> Option<usize> {
+        query.get("name").require(self.operators.iter().all(|other| other.name != operator.name), || {
+            format!("makes an operator called {}, and there is one already; rename one of them", operator.name)
+        })?;
+        self.operators.push(operator);
+        self.parts.push(part);
+        Some(self.operators.len() - 1)
+    }
+
+    fn add_select(&mut self, select: &Select, query: &Entry<'a>, is_one_of_many: bool) -> Option<()> {
+        let (name, sql) = (query.get("name").text()?, query.get("sql"));
+        let mut last = self.source_for(select, &name, query)?;
+        let boxes = select.boxes().map_or_else(|cause| sql.refuse(cause), Some)?;
+        let named = boxes.into_iter().map(|(clause, kind, logic)| {
+            (if is_one_of_many { format!("{name}_{clause}") } else { clause }, kind, logic)
+        });
+        for (name, kind, logic) in named.chain([(name.clone(), OperatorKind::Sink, Logic::Sink)]) {
+            last = self.add(operator(name, kind, vec![last]), Part { logic, entry: sql.clone() }, query)?;
+        }
+        Some(())
+    }
+
+    /// Queries with one period share a source's readings. One with another period samples for itself.
+    fn source_for(&mut self, select: &Select, name: &str, query: &Entry<'a>) -> Option<usize> {
+        let sql = query.get("sql");
+        if self.operators.is_empty() {
+            let part = Part { logic: Logic::Source(Vec::new()), entry: sql.clone() };
+            self.add(operator(select.from.clone(), OperatorKind::Source, Vec::new()), part, query)?;
+        }
+        let sources: Vec<usize> =
+            (0..self.operators.len()).filter(|&index| self.operators[index].kind == OperatorKind::Source).collect();
+        let same_table = |a: usize, b: usize| self.parts[a].entry.path() == self.parts[b].entry.path();
+        let is_only = sources.iter().all(|&other| same_table(other, sources[0]));
+        let named = sources.iter().find(|&&index| self.operators[index].name.eq_ignore_ascii_case(&select.from));
+        let only = sources.first().filter(|_| is_only && select.from.eq_ignore_ascii_case("sensors"));
+        let Some(&source) = named.or(only) else {
+            let advice = words::suggest(&select.from, sources.iter().map(|&index| &*self.operators[index].name));
+            return sql.refuse(format!("reads FROM {}, which is not a source; {advice}", select.from));
+        };
+        let Some(rate) = select.period.map(|period| 1.0 / period) else { return Some(source) };
+        let is_unread = self.operators.iter().all(|other| !other.inputs.contains(&source));
+        if is_unread || self.operators[source].rate.is_none() {
+            let stated = self.operators[source].rate.replace(rate);
+            sql.require(stated.is_none_or(|stated| (stated / rate - 1.0).abs() < 1e-9), || {
+                format!("has another period than the source {}; keep one of them", self.operators[source].name)
+            })?;
+        }
+        let fits = |&&index: &&usize| same_table(index, source) && self.operators[index].rate == Some(rate);
+        sources.iter().find(fits).copied().or_else(|| {
+            let original = self.operators[source].clone();
+            let copy = Operator { name: format!("{name}_{}", original.name), rate: Some(rate), ..original };
+            self.add(copy, self.parts[source].clone(), query)
+        })
+    }
+}
+
+fn operator(name: String, kind: OperatorKind, inputs: Vec<usize>) -> Operator {
+    Operator { name, kind, inputs, rate: None, arrivals: Arrivals::Periodic, size: None }
+}

@@ -1,0 +1,124 @@
+//! The tuples that a source emits: from a file, from generators, and from each node's own attributes.
+
+use std::sync::Arc;
+
+use super::expression::{EMPTY, Expression, Scope, Type, same_name};
+use super::program::{EPOCH, LOT, MOTE, Program};
+use super::readings::Readings;
+use crate::sim::{Purpose, Seed, Stream};
+
+/// The nodes of a field, as a query sees them.
+#[derive(Clone, Debug, Default)]
+pub struct Motes {
+    pub ids: Vec<String>,
+    /// The base station, which takes no readings.
+    pub base: Option<usize>,
+    /// Each attribute's name, and its value at every node; empty where a node has none.
+    pub attributes: Vec<(String, Vec<String>)>,
+}
+
+impl Motes {
+    /// The nodes that take readings.
+    pub fn sensing(&self) -> impl Iterator<Item = usize> {
+        (0..self.ids.len()).filter(|&node| Some(node) != self.base)
+    }
+
+    /// What the nodes know of themselves, `node` first: each attribute's name, its values and its type.
+    pub fn columns(&self) -> Vec<(&str, &[String], Type)> {
+        let all = [("node", &self.ids)].into_iter().chain(self.attributes.iter().map(|(name, texts)| (&**name, texts)));
+        let typed = all.map(|(name, texts)| {
+            let fits = |mote: usize| texts[mote].is_empty() || texts[mote].parse().is_ok_and(f64::is_finite);
+            (name, &texts[..], if self.sensing().all(fits) { Type::Number } else { Type::Text })
+        });
+        typed.collect()
+    }
+
+    pub fn has(&self, attribute: &str) -> bool {
+        same_name(attribute, "node") || self.attributes.iter().any(|known| same_name(&known.0, attribute))
+    }
+
+    /// These texts, the nodes' own and those in the expressions, each once and in ascending order.
+    pub fn words(&self, mut texts: Vec<String>, expressions: &[&Expression]) -> Vec<String> {
+        texts.extend(self.attributes.iter().flat_map(|pair| &pair.1).chain(&self.ids).cloned());
+        for expression in expressions {
+            expression.visit(&mut |part| {
+                if let Expression::Text(text) = part {
+                    texts.push(text.clone());
+                }
+            });
+        }
+        texts.sort_unstable();
+        texts.dedup();
+        texts
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub readings: Arc<Readings>,
+    /// The slot of each column.
+    pub slots: Vec<usize>,
+    /// The program's value for each of the file's words.
+    pub words: Vec<f64>,
+    /// The mote for each of the file's ids, if it has one.
+    pub motes: Vec<Option<usize>>,
+    /// The epochs from the program's first to the file's.
+    pub shift: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Feed {
+    /// Each slot that a node fills in, with its value at every node.
+    pub own: Vec<(usize, Vec<f64>)>,
+    pub recording: Option<Recording>,
+    pub generators: Vec<(usize, Expression)>,
+}
+
+/// How far a source has come in one run.
+#[derive(Clone, Debug, Default)]
+pub struct Playback {
+    /// The epochs that it has emitted.
+    pub done: u64,
+    position: usize,
+    /// One for each node, so that more nodes leave the others' readings as they were.
+    streams: Vec<Stream>,
+}
+
+impl Playback {
+    pub fn new(motes: &Motes, source: &str, seed: Seed) -> Self {
+        let stream = |id: &String| seed.named_stream(Purpose("readings"), &format!("{source}.{id}"));
+        Self { done: 0, position: 0, streams: motes.ids.iter().map(stream).collect() }
+    }
+
+    /// Calls `take` with each mote that has a reading in the next epoch, and with its tuple.
+    pub fn next_epoch(&mut self, program: &Program, feed: &Feed, take: &mut dyn FnMut(usize, &[f64])) {
+        let mut tuple = vec![EMPTY; program.names.len()];
+        tuple[EPOCH] = (program.first + self.done) as f64;
+        let mut emit = |mote: usize, row: &[f64]| {
+            feed.own.iter().for_each(|(slot, values)| tuple[*slot] = values[mote]);
+            if let Some(Recording { readings, slots, words, .. }) = &feed.recording {
+                for ((&slot, &value), (_, is_text)) in slots.iter().zip(row).zip(&readings.columns) {
+                    tuple[slot] = if *is_text && !value.is_nan() { words[value as usize] } else { value };
+                }
+            }
+            let stream = &mut self.streams[mote];
+            (tuple[MOTE], tuple[LOT]) = (mote as f64, stream.uniform());
+            for (slot, generator) in &feed.generators {
+                let value = generator.value(&mut Scope::new(&tuple, Some(stream)));
+                tuple[*slot] = value;
+            }
+            take(mote, &tuple);
+        };
+        match &feed.recording {
+            None => program.motes.sensing().for_each(|mote| emit(mote, &[])),
+            Some(Recording { readings, motes, shift, .. }) => {
+                let rest = &readings.order[self.position..];
+                for &reading in rest.iter().take_while(|reading| u64::from(reading.epoch) + shift == self.done) {
+                    self.position += 1;
+                    motes[reading.node as usize].into_iter().for_each(|mote| emit(mote, readings.row(reading)));
+                }
+            }
+        }
+        self.done += 1;
+    }
+}
