@@ -14,6 +14,8 @@ pub const THROUGHPUT: Measure =
 pub const LATENCY: Measure =
     Measure::new("latency", "Latency", Unit::SECONDS, "The time until a result's data has crossed the border.");
 pub const MESSAGES: Measure = Measure::new("messages", "Messages", Unit::Number, "Transmissions in each epoch.");
+pub const ENERGY: Measure =
+    Measure::new("energy", "Energy, J a day", Unit::Number, "The joules that all motes draw in a day.");
 pub const SPACE1_SIZE: Measure =
     Measure::new("space1_size", "Space 1", Unit::Number, "The allocations that need no reordering.");
 pub const SPACE2_SIZE: Measure =
@@ -21,11 +23,22 @@ pub const SPACE2_SIZE: Measure =
 pub const EVALUATIONS: Measure =
     Measure::new("evaluations", "Evaluations", Unit::Number, "The allocations that the search rated.");
 
-pub const MEASURES: &[Measure] =
-    &[RATING, LIFETIME, COVERAGE, COVERAGE_FLOOR, THROUGHPUT, LATENCY, MESSAGES, SPACE1_SIZE, SPACE2_SIZE, EVALUATIONS];
+pub const MEASURES: &[Measure] = &[
+    RATING,
+    LIFETIME,
+    COVERAGE,
+    COVERAGE_FLOOR,
+    THROUGHPUT,
+    LATENCY,
+    MESSAGES,
+    ENERGY,
+    SPACE1_SIZE,
+    SPACE2_SIZE,
+    EVALUATIONS,
+];
 
 /// The metrics of the sensor network, on which scores are defined.
-pub const SCORED: [Measure; 6] = [LIFETIME, COVERAGE, COVERAGE_FLOOR, THROUGHPUT, LATENCY, MESSAGES];
+pub const SCORED: [Measure; 7] = [LIFETIME, COVERAGE, COVERAGE_FLOOR, THROUGHPUT, LATENCY, MESSAGES, ENERGY];
 
 /// One allocation's value, where it is known, for each of [`SCORED`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,5 +47,9 @@ pub struct Metrics(pub [Option<f64>; SCORED.len()]);
 impl Metrics {
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0[SCORED.iter().position(|measure| measure.name == name)?]
+    }
+
+    pub fn describe(&self) -> serde_json::Value {
+        SCORED.iter().zip(self.0).filter_map(|(measure, value)| Some((measure.name.to_owned(), value?))).collect()
     }
 }

@@ -3,13 +3,18 @@
 
 pub mod arrangement;
 mod counting;
+pub mod decision;
+pub mod field;
+mod field_report;
 pub mod metrics;
 pub mod rating;
+mod reasons;
 pub mod scene;
 pub mod search;
 pub mod settings;
 mod solve;
 pub mod spaces;
+mod tabu;
 
 pub use settings::Settings;
 pub use solve::solve;

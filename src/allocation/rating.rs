@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::metrics::{Metrics, SCORED};
+use super::metrics::{ENERGY, Metrics, SCORED};
 use crate::base::schema::{Field, Kind, Range};
 use crate::base::{Entry, words};
-use crate::query::expression::Expression;
+use crate::choices;
+use crate::query::expression::{Expression, Place, Type};
+use crate::query::{OperatorKind, Query};
 use crate::sim::Unit;
 
 pub const SCORE: Kind = Kind::Table(&[
@@ -28,7 +30,13 @@ pub const SCORE: Kind = Kind::Table(&[
     )
     .symbol("w")
     .default("1"),
+    Field::new("sink", "Query", Kind::Name, "The sink of the one query that it judges.").derived("all").on_request(),
 ]);
+
+choices! {
+    /// What the search optimises among the allocations that meet the hard constraints.
+    Objective { Rating = "rating", Energy = "energy" }
+}
 
 /// Where a score's QoS function starts and ends, and what the score counts for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +72,14 @@ impl Goal {
 pub struct Score {
     pub expression: Expression,
     pub goal: Goal,
+    pub sink: Option<usize>,
+}
+
+impl Score {
+    /// Its metric, unless it combines several.
+    pub fn metric(&self) -> Option<&str> {
+        if let Expression::Name(name) = &self.expression { Some(name) } else { None }
+    }
 }
 
 /// How one allocation does on one score.
@@ -81,6 +97,10 @@ pub struct Rating {
     pub value: f64,
     pub feasible: bool,
     pub verdicts: Vec<Verdict>,
+    /// How far it is beyond the hard constraints, each in units of the way from worst to best.
+    pub shortfall: f64,
+    /// Its energy, where that is the objective.
+    pub cost: Option<f64>,
 }
 
 impl Rating {
@@ -88,23 +108,51 @@ impl Rating {
     pub const TOLERANCE: f64 = 1e-12;
 
     /// `None` without scores, or if some score has no value for these metrics.
-    pub fn new(scores: &[Score], metrics: &Metrics) -> Option<Self> {
-        let judge = |score: &Score| Some(score.goal.judge(score.expression.evaluate(&|name| metrics.get(name))?));
+    pub fn new(scores: &[Score], objective: Objective, metrics_of: &dyn Fn(Option<usize>) -> Metrics) -> Option<Self> {
+        let judge = |score: &Score| {
+            let metrics = metrics_of(score.sink);
+            Some(score.goal.judge(score.expression.evaluate(&|name| metrics.get(name))?))
+        };
         let verdicts: Vec<Verdict> = scores.iter().map(judge).collect::<Option<_>>().filter(|_| !scores.is_empty())?;
         let feasible = verdicts.iter().all(|verdict| !verdict.breaks_hard);
-        let sum: f64 = scores.iter().zip(&verdicts).map(|(score, verdict)| score.goal.weight * verdict.qos).sum();
-        Some(Self { value: if feasible { sum / scores.len() as f64 } else { 0.0 }, feasible, verdicts })
+        let parts = || scores.iter().map(|score| &score.goal).zip(&verdicts);
+        let sum: f64 = parts().map(|(goal, verdict)| goal.weight * verdict.qos).sum();
+        let beyond = |(goal, verdict): (&Goal, &Verdict)| (goal.worst - verdict.value) / (goal.best - goal.worst);
+        let shortfall = parts().map(|part| beyond(part).clamp(0.0, 1e18)).sum();
+        let cost = if objective == Objective::Energy { Some(metrics_of(None).get(ENERGY.name)?) } else { None };
+        Some(Self {
+            value: if feasible { sum / scores.len() as f64 } else { 0.0 },
+            feasible,
+            verdicts,
+            shortfall,
+            cost,
+        })
     }
 
-    /// Whether this is strictly better. Any feasible allocation beats an infeasible one, even with a rating of 0.
+    /// Whether this is strictly better. Any feasible allocation beats an infeasible one, even with a rating of 0. A
+    /// lower cost comes before a higher rating.
     pub fn beats(&self, other: &Self) -> bool {
-        self.feasible && (!other.feasible || self.value > other.value + Self::TOLERANCE)
+        let is_better = match self.cost.zip(other.cost) {
+            Some((ours, theirs)) if (ours - theirs).abs() > Self::TOLERANCE * theirs => ours < theirs,
+            _ => self.value > other.value + Self::TOLERANCE,
+        };
+        self.feasible && (!other.feasible || is_better)
+    }
+
+    /// The same, but of two infeasible allocations, the nearer to its constraints leads.
+    pub fn leads(&self, other: &Self) -> bool {
+        self.beats(other) || !other.feasible && self.shortfall < other.shortfall - Self::TOLERANCE
     }
 }
 
-/// Reads the list of scores at `entry`, and normalises their weights.
-pub fn read_scores(entry: &Entry) -> Option<Vec<Score>> {
-    let mut scores = entry.each(read_score)?;
+/// Reads the list of scores at `entry`, and normalises their weights. `query` is `None` if it was refused.
+pub fn read_scores(entry: &Entry, query: Option<&Query>) -> Option<Vec<Score>> {
+    let mut scores = entry.each(|entry| {
+        let (score, sink) = (read_score(entry), entry.get("sink").optional(|sink| read_sink(sink, query?))?);
+        let mut score = Score { sink, ..score? };
+        sink.zip(query).into_iter().for_each(|(sink, query)| score.goal.of += &format!(" of {}", query.name(sink)));
+        Some(score)
+    })?;
     let largest = scores.iter().map(|score| score.goal.weight).fold(0.0, f64::max);
     if let Some(first) = entry.items().first() {
         first
@@ -115,6 +163,14 @@ pub fn read_scores(entry: &Entry) -> Option<Vec<Score>> {
     Some(scores)
 }
 
+fn read_sink(entry: &Entry, query: &Query) -> Option<usize> {
+    let name = entry.text()?;
+    let sinks = (0..query.operators.len()).filter(|&index| query.operators[index].kind == OperatorKind::Sink);
+    sinks.clone().find(|&sink| query.name(sink) == name).or_else(|| {
+        entry.refuse(format!("is not a sink or a query; {}", words::suggest(&name, sinks.map(|sink| query.name(sink)))))
+    })
+}
+
 fn read_score(entry: &Entry) -> Option<Score> {
     let of = entry.get("of").text()?;
     let expression = Expression::parse(&of).map_or_else(|cause| entry.get("of").refuse(cause), Some)?;
@@ -123,6 +179,8 @@ fn read_score(entry: &Entry) -> Option<Score> {
         let advice = words::suggest(name, SCORED.map(|measure| measure.name));
         return entry.get("of").refuse(format!("{} is not a metric; {advice}", words::shorten(name, 40)));
     }
+    let checked = expression.check(Type::Number, Place::Tuple, &|_| Ok(Type::Number));
+    checked.map_or_else(|cause| entry.get("of").refuse(cause), Some)?;
     let unit = match &expression {
         Expression::Name(name) => measure_of(name).map(|measure| measure.unit),
         _ => None,
@@ -140,7 +198,7 @@ fn read_score(entry: &Entry) -> Option<Score> {
         soft: soft?,
         weight: entry.get("weight").number()?,
     };
-    Some(Score { expression, goal })
+    Some(Score { expression, goal, sink: None })
 }
 
 /// `unit` is `None` for an expression, whose bounds may have any.

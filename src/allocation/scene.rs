@@ -4,15 +4,22 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::decision::{Decision, Rater};
+use super::field::deploy::Deployment;
+use super::field::mote::Drain;
+use super::metrics::{COVERAGE_FLOOR, LIFETIME};
 use super::rating::{Goal, Rating};
 use super::search::{Method, Via};
 use super::spaces::Category;
-use super::{Allocation, Settings, solve};
+use super::{Allocation, Settings};
 use crate::base::words;
+use crate::network::Position;
 use crate::query::OperatorKind;
 
 /// Past this many allocations, the lattice shows the part around the search's path.
 const SHOWN: usize = 256;
+/// The most drains of motes in a scene. In a large field, only some allocations show theirs.
+const DRAINS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
@@ -28,6 +35,31 @@ pub struct Scene {
     pub steps: Vec<SceneStep>,
     /// The vertex on which the search ended, feasible or not.
     pub last: usize,
+    /// The vertices on the Pareto front, by ascending lifetime.
+    pub front: Vec<usize>,
+    pub field: Option<SceneField>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SceneField {
+    pub ids: Vec<String>,
+    pub positions: Vec<Position>,
+    pub base: usize,
+    /// Each node's parent, and the chance that one transmission reaches it.
+    pub hops: Vec<Option<(usize, f64)>>,
+    /// The coulombs that a mote can use.
+    pub charge: f64,
+    /// Where regions have allocations of their own: what the whole decision comes to.
+    pub by_region: Option<Outcome>,
+}
+
+/// An allocation on the field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// For each node.
+    pub drains: Vec<Drain>,
+    /// Each with the name of its region, which is empty for the whole field.
+    pub deployments: Vec<(String, Deployment)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,8 +68,8 @@ pub struct SceneOperator {
     pub kind: OperatorKind,
     pub inputs: Vec<usize>,
     pub category: Option<Category>,
-    /// The unsupported operator that it cannot pass.
-    pub blocker: Option<usize>,
+    /// What holds it back, if anything does.
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +78,9 @@ pub struct Vertex {
     pub operators: Vec<usize>,
     pub in_space1: bool,
     pub rating: Option<Rating>,
+    /// Its lifetime and coverage floor.
+    pub trade_off: Option<[f64; 2]>,
+    pub outcome: Option<Outcome>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,17 +91,28 @@ pub struct SceneStep {
     pub taken: bool,
 }
 
+fn outcome(rater: &Rater, allocations: &[Allocation]) -> Option<Outcome> {
+    let predictor = rater.predictor.as_ref()?;
+    let deployments = allocations.iter().zip(&predictor.field.regions.names).map(|(allocation, region)| {
+        (if allocations.len() > 1 { region.clone() } else { String::new() }, predictor.field.deployment(allocation))
+    });
+    Some(Outcome { drains: predictor.predict(allocations).drains(), deployments: deployments.collect() })
+}
+
 impl Scene {
     pub fn new(settings: &Settings) -> Self {
-        let (trace, space) = (solve::search(settings), &settings.spaces.second);
-        let best = &trace.best().allocation;
+        let (rater, space) = (Rater::new(settings), &settings.spaces.second);
+        let Decision { trace, front, allocations, .. } = rater.decide();
+        let best = &trace.leader().allocation;
         let is_whole = space.allocations().nth(SHOWN).is_none();
         let candidates: Box<dyn Iterator<Item = Allocation>> = if is_whole {
             Box::new(space.allocations())
         } else {
             let (taken, others): (Vec<_>, Vec<_>) = trace.steps.iter().partition(|step| step.taken);
             let around = taken.clone().into_iter().rev().flat_map(|step| space.moves(&step.allocation));
-            Box::new(taken.into_iter().rev().chain(others).map(|step| step.allocation.clone()).chain(around))
+            let first = [best].into_iter().chain(front.iter().take(SHOWN / 4).map(|optimum| &optimum.0));
+            let rated = taken.into_iter().rev().chain(others).map(|step| &step.allocation);
+            Box::new(first.chain(rated).cloned().chain(around))
         };
         let mut index_of = BTreeMap::new();
         let mut vertices = Vec::new();
@@ -75,11 +121,17 @@ impl Scene {
                 break;
             }
             index_of.entry(allocation).or_insert_with_key(|allocation| {
-                let in_space1 = settings.spaces.first.contains(allocation);
+                let (own, nodes) =
+                    (std::slice::from_ref(allocation), settings.predicted().map_or(0, |field| field.node_count()));
+                let (metrics, rating) = rater.assess(own).unwrap_or_default();
                 vertices.push(Vertex {
                     operators: allocation.ones().collect(),
-                    in_space1,
-                    rating: settings.rate(allocation),
+                    in_space1: settings.spaces.first.contains(allocation),
+                    rating,
+                    trade_off: metrics.get(LIFETIME.name).zip(metrics.get(COVERAGE_FLOOR.name)).map(Into::into),
+                    outcome: (allocation == best || vertices.len() * nodes < DRAINS)
+                        .then(|| outcome(&rater, own))
+                        .flatten(),
                 });
                 vertices.len() - 1
             });
@@ -94,13 +146,12 @@ impl Scene {
         });
         let operators = settings.query.operators.iter().enumerate().map(|(index, operator)| {
             let category = (!operator.kind.is_endpoint()).then(|| settings.spaces.category(index));
-            let blocker = settings.spaces.blocker(index).filter(|_| category == Some(Category::NotMovable));
             SceneOperator {
                 name: operator.name.clone(),
                 kind: operator.kind,
                 inputs: operator.inputs.clone(),
                 category,
-                blocker,
+                reason: settings.reason(index),
             }
         });
         Self {
@@ -111,6 +162,17 @@ impl Scene {
             method: trace.method,
             steps: steps.collect(),
             last: index_of[best],
+            front: front.iter().filter_map(|optimum| index_of.get(&optimum.0).copied()).collect(),
+            field: settings.predicted().and_then(|field| {
+                Some(SceneField {
+                    ids: field.program.motes.ids.clone(),
+                    positions: field.network.as_ref()?.drawn_positions(),
+                    base: field.tree.base,
+                    hops: field.tree.hops.iter().map(|hop| hop.map(|hop| (hop.parent, hop.delivery))).collect(),
+                    charge: field.mote.usable * field.mote.battery,
+                    by_region: (allocations.len() > 1).then(|| outcome(&rater, &allocations)).flatten(),
+                })
+            }),
             vertices,
         }
     }

@@ -8,12 +8,12 @@ use super::spaces::Spaces;
 use crate::choices;
 
 choices! {
-    Method { Auto = "auto", Greedy = "greedy", Exhaustive = "exhaustive", None = "none" }
+    Method { Auto = "auto", Greedy = "greedy", Exhaustive = "exhaustive", Tabu = "tabu", None = "none" }
 }
 
 choices! {
     /// How the search came to an allocation.
-    Via { Start = "start", Move = "m", Reorder = "r", Listing = "listing" }
+    Via { Start = "start", Move = "m", Reorder = "r", Listing = "listing", Restart = "restart" }
 }
 
 choices! {
@@ -21,7 +21,7 @@ choices! {
     End { Finished = "finished", GoodEnough = "stop_at", Budget = "max_evaluations" }
 }
 
-/// When the greedy search may end before it has run out of neighbours.
+/// When the greedy or the tabu search may end before it has run out of neighbours.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct StopCriteria {
     pub rating: Option<f64>,
@@ -43,11 +43,11 @@ pub struct Step {
 
 /// A search from the current allocation. `rate` gives `None` for an allocation whose metrics are unknown.
 pub struct Search<'a> {
-    spaces: &'a Spaces,
+    pub(super) spaces: &'a Spaces,
     rate: &'a dyn Fn(&Allocation) -> Option<Rating>,
     visited: BTreeSet<Allocation>,
     best: usize,
-    steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,8 +102,7 @@ impl<'a> Search<'a> {
                     return Some(End::Budget);
                 }
                 let taken = self.record(neighbour, space, via, rating);
-                let best = self.steps[self.best].rating.as_ref().filter(|best| best.feasible);
-                if best.zip(stop.rating).is_some_and(|(best, enough)| best.value + Rating::TOLERANCE >= enough) {
+                if self.is_good_enough(stop) {
                     return Some(End::GoodEnough);
                 }
                 if taken {
@@ -123,14 +122,24 @@ impl<'a> Search<'a> {
         });
         for candidate in candidates {
             if let Some(rating) = self.rate_if_new(&candidate) {
-                let space = smallest_space(self.spaces, &candidate);
-                self.record(candidate, space, Via::Listing, rating);
+                self.record_anywhere(candidate, Via::Listing, rating);
             }
         }
         self.finish(Method::Exhaustive, End::Finished)
     }
 
-    fn rate_if_new(&self, allocation: &Allocation) -> Option<Rating> {
+    pub(super) fn is_good_enough(&self, stop: StopCriteria) -> bool {
+        let best = self.steps[self.best].rating.as_ref().filter(|best| best.feasible);
+        best.zip(stop.rating).is_some_and(|(best, enough)| best.value + Rating::TOLERANCE >= enough)
+    }
+
+    /// Adds a step of a search that does not go space by space.
+    pub(super) fn record_anywhere(&mut self, allocation: Allocation, via: Via, rating: Rating) -> bool {
+        let space = smallest_space(self.spaces, &allocation);
+        self.record(allocation, space, via, rating)
+    }
+
+    pub(super) fn rate_if_new(&self, allocation: &Allocation) -> Option<Rating> {
         if self.visited.contains(allocation) { None } else { (self.rate)(allocation) }
     }
 
@@ -145,7 +154,7 @@ impl<'a> Search<'a> {
         taken
     }
 
-    fn finish(self, method: Method, end: End) -> Trace {
+    pub(super) fn finish(self, method: Method, end: End) -> Trace {
         Trace { method, end, steps: self.steps, best: self.best }
     }
 }

@@ -1,17 +1,26 @@
 //! The keys of an allocation scenario.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use super::Allocation;
+use super::decision::Rater;
+use super::field::settings::Surroundings;
+use super::field::{self, SensorField};
 use super::metrics::{self, Metrics, SCORED};
-use super::rating::{self, Rating, SCORE, Score};
+use super::rating::{self, Objective, SCORE, Score};
 use super::search::{Method, StopCriteria};
 use super::spaces::{Category, Spaces};
 use crate::base::schema::{Field, Kind, Range};
 use crate::base::{Entry, words};
+use crate::query::definition::Definition;
+use crate::query::logic::{self, Logic};
 use crate::query::settings::{ARRIVALS, INPUTS, KIND, NAME, PERIOD, RATE, SIZE};
 use crate::query::{Commutation, OperatorKind, Query};
 use crate::sim::{Measure, Unit};
+
+/// The most allocations that one search may rate.
+const MOST_EVALUATIONS: u64 = 1 << 21;
 
 const NAMES: Kind = Kind::List(&Kind::Name);
 
@@ -22,15 +31,26 @@ pub const OPERATORS: Field = Field::new(
         NAME,
         KIND,
         INPUTS,
-        RATE.text_only(),
-        PERIOD.text_only(),
+        PERIOD,
+        RATE.on_request(),
+        logic::ATTRIBUTES,
+        logic::FILE,
+        logic::COLUMNS,
+        logic::DATES,
+        logic::WHERE,
+        logic::SET,
+        logic::KEEP,
+        logic::GROUP_BY,
+        logic::COMPUTE,
+        logic::WINDOW,
         ARRIVALS.text_only(),
-        SIZE.text_only(),
+        SIZE.on_request(),
+        logic::SELECTIVITY,
+        logic::SERVICE_TIME,
     ])),
     "Boxes and arrows, from the sources to the sinks.",
 )
-.starter(r#"{"name": "", "kind": "filter"}"#)
-.required();
+.starter(r#"{"name": "", "kind": "filter"}"#);
 
 pub const ALLOCATION: Field = Field::new(
     "allocation",
@@ -38,6 +58,8 @@ pub const ALLOCATION: Field = Field::new(
     Kind::Table(&[
         Field::new("search", "Search", Method::KIND, "Greedy is the paper's; auto is exhaustive if the budget allows.")
             .default("auto"),
+        Field::new("objective", "Objective", Objective::KIND, "The best rating, or the least energy that is feasible.")
+            .default("rating"),
         Field::new("current", "Current allocation", NAMES, "The operators in the sensor network now.").derived("none"),
         Field::new(
             "supported",
@@ -47,15 +69,21 @@ pub const ALLOCATION: Field = Field::new(
         )
         .symbol("SO")
         .derived("filter, map, aggregate"),
-        Field::new("commute", "Commuting pairs", Kind::List(&NAMES), "Two operators that may change places.")
-            .starter(r#"[]"#),
-        Field::new("stop_at", "Good enough", Kind::FRACTION, "The greedy search stops at this rating.").on_request(),
+        Field::new(
+            "commute",
+            "Commuting pairs",
+            Kind::List(&NAMES),
+            "Two that may change places, beside those derived.",
+        )
+        .starter(r#"[]"#),
+        Field::new("stop_at", "Good enough", Kind::FRACTION, "Greedy and tabu stop at this rating.").on_request(),
         Field::new(
             "max_evaluations",
             "Budget",
             Kind::Whole(1, u32::MAX as u64),
-            "The most allocations that auto and greedy rate.",
+            "The most allocations that auto, greedy and tabu rate.",
         )
+        .derived("100,000 for auto, 20,000 for tabu")
         .on_request(),
     ]),
     "What can move, and how to search.",
@@ -89,53 +117,124 @@ pub const MEASURED: Field = Field::new(
         measured(metrics::THROUGHPUT),
         measured(metrics::LATENCY),
         measured(metrics::MESSAGES),
+        measured(metrics::ENERGY),
     ])),
-    "The metrics of each allocation, as a wrapper reports them.",
+    "The metrics of each allocation, as a wrapper reports them, in place of the field model.",
 )
 .starter(r#"{"allocation": []}"#);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub query: Query,
+    /// One for each operator.
+    pub logics: Vec<Logic>,
+    /// The pairs that are stated to commute.
+    pub stated: Commutation,
+    /// Those, and the derived ones.
+    pub commutation: Commutation,
     pub spaces: Spaces,
     pub current: Allocation,
     pub method: Method,
+    pub objective: Objective,
     pub stop: StopCriteria,
     pub scores: Vec<Score>,
     pub measured: BTreeMap<Allocation, Metrics>,
+    pub field: Option<Arc<SensorField>>,
+    /// What the search reports, once it has run: every replication simulates that.
+    pub(super) reported: OnceLock<Option<Vec<Allocation>>>,
 }
 
 impl Settings {
-    pub fn read(root: &Entry) -> Option<Self> {
+    pub fn read(root: &Entry, around: Surroundings) -> Option<Self> {
         let entry = root.get("allocation");
-        let scores = rating::read_scores(&root.get("score"));
-        let query = crate::query::settings::read(&root.get("operator"))?;
+        let definition = Definition::read(root);
+        let scores = rating::read_scores(&root.get("score"), definition.as_ref().map(|definition| &definition.query));
+        let definition = definition?;
+        let query = &definition.query;
+        let logics: Vec<Logic> = definition.parts.iter().map(|part| part.logic.clone()).collect();
         let kinds = match entry.get("supported").is_stated() {
             true => entry.get("supported").each(OperatorKind::read),
             false => Some(vec![OperatorKind::Filter, OperatorKind::Map, OperatorKind::Aggregate]),
         };
-        let commutation = Commutation::read(&entry.get("commute"), &query);
-        let current = read_allocation(&entry.get("current"), &query);
-        let measured = read_measured(&root.get("measured"), &query, scores.as_deref().unwrap_or_default());
-        let spaces = Spaces::new(&query, &kinds?, &commutation?);
+        let stated = Commutation::read(&entry.get("commute"), query);
+        let current = read_allocation(&entry.get("current"), query);
+        let measured = read_measured(&root.get("measured"), query, scores.as_deref().unwrap_or_default());
+        let mut commutation = stated.clone()?;
+        commutation.derive(query, &logics);
+        let spaces = Spaces::new(query, &kinds?, &commutation);
+        let field = field::settings::read(root, &definition, &spaces, around);
         let current = current?;
-        if let Some(obstacle) = obstacle(&query, &spaces, &current) {
+        if let Some(obstacle) = obstacle(query, &spaces, &current) {
             return entry.get("current").refuse(format!("is not a possible allocation: {obstacle}"));
         }
-        let (scores, measured) = (scores?, measured?);
-        root.get("measured").require(scores.is_empty() || measured.contains_key(&current), || {
-            let names: Vec<&str> = current.ones().map(|operator| query.name(operator)).collect();
-            format!("the search starts by rating the current allocation; add a [[measured]] table with allocation = {names:?}")
-        })?;
-        let stop = StopCriteria {
-            rating: entry.get("stop_at").optional(Entry::number)?,
-            evaluations: entry.get("max_evaluations").optional(Entry::whole)?,
+        let settings = Self {
+            method: Method::read(&entry.get("search"))?,
+            objective: Objective::read(&entry.get("objective"))?,
+            stop: StopCriteria {
+                rating: entry.get("stop_at").optional(Entry::number)?,
+                evaluations: entry.get("max_evaluations").optional(Entry::whole)?,
+            },
+            query: definition.query,
+            stated: stated?,
+            scores: scores?,
+            measured: measured?,
+            field: field?.map(Arc::new),
+            reported: OnceLock::new(),
+            logics,
+            commutation,
+            spaces,
+            current,
         };
-        Some(Self { method: Method::read(&entry.get("search"))?, query, spaces, current, stop, scores, measured })
+        settings.check_search(root).map(|()| settings)
     }
 
-    pub fn rate(&self, allocation: &Allocation) -> Option<Rating> {
-        Rating::new(&self.scores, self.measured.get(allocation)?)
+    fn check_search(&self, root: &Entry) -> Option<()> {
+        let (entry, is_predicted) = (root.get("allocation"), self.predicted().is_some());
+        let wants_energy = self.objective == Objective::Energy;
+        entry.get("objective").require(!wants_energy || !self.scores.is_empty(), || {
+            "needs at least one [[score]], whose worst is the constraint to save energy under".into()
+        })?;
+        if is_predicted {
+            let budget = match self.method {
+                Method::Exhaustive => Some(u64::MAX),
+                _ => self.stop.evaluations,
+            };
+            let size = || self.spaces.second.size().unwrap_or(f64::MAX);
+            let fits = budget.is_none_or(|budget| budget <= MOST_EVALUATIONS || size() <= MOST_EVALUATIONS as f64);
+            let key = if self.method == Method::Exhaustive { "search" } else { "max_evaluations" };
+            return entry.get(key).require(fits || self.scores.is_empty(), || {
+                format!(
+                    "would rate more than {} allocations, which is the limit; use auto",
+                    words::grouped(MOST_EVALUATIONS)
+                )
+            });
+        }
+        root.get("measured").require(self.scores.is_empty() || self.measured.contains_key(&self.current), || {
+            format!(
+                "the search starts by rating the current allocation; add a [network] to predict it on, or a \
+                 [[measured]] table with allocation = {:?}",
+                self.names(&self.current)
+            )
+        })?;
+        let has_energy = self.measured.values().all(|metrics| metrics.get(metrics::ENERGY.name).is_some());
+        entry
+            .get("objective")
+            .require(!wants_energy || has_energy, || "needs energy in every [[measured]] table".into())?;
+        let needs_field =
+            root.get("score").items().into_iter().map(|score| score.get("sink")).chain([root.get("region")]);
+        needs_field.filter(|entry| entry.is_stated() && !self.measured.is_empty()).try_for_each(|entry| {
+            entry.refuse("needs the field model; measurements are of the whole field and all its queries")
+        })
+    }
+
+    /// The field, if metrics come from its model.
+    pub fn predicted(&self) -> Option<&Arc<SensorField>> {
+        self.field.as_ref().filter(|field| field.network.is_some() && self.measured.is_empty())
+    }
+
+    /// The allocations to simulate: one for each region, or one for all. `None` if nothing is feasible.
+    pub fn reported(&self) -> Option<&[Allocation]> {
+        self.reported.get_or_init(|| Rater::new(self).decide().reported().map(<[_]>::to_vec)).as_deref()
     }
 
     pub fn names(&self, allocation: &Allocation) -> Vec<&str> {

@@ -116,6 +116,10 @@ impl Spaces {
         }
     }
 
+    pub(super) fn is_private(&self, query: &Query, u: usize, v: usize) -> bool {
+        is_private(query, &self.first.needs, u, v)
+    }
+
     /// An operator that the sensor network cannot run, and that `operator` cannot pass.
     pub fn blocker(&self, operator: usize) -> Option<usize> {
         self.second.missing(operator, &self.supported)

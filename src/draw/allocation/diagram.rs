@@ -43,13 +43,10 @@ impl Diagram {
         let [x, y] = rect.centre();
         let (fill, stroke) = look(operator.category, theme);
         drawing.rect(rect, if operator.category.is_some() { 5.0 } else { 20.0 }, fill, stroke);
-        let reason = match (operator.category, operator.blocker) {
-            (_, Some(blocker)) => {
-                format!(": cannot pass {}, which the sensor network cannot run", self.scene.operators[blocker].name)
-            }
-            (Some(Category::NotSupported), _) => ": the sensor network cannot run this kind".to_owned(),
-            (Some(_), _) => ": can move into the sensor network".to_owned(),
-            (None, _) => String::new(),
+        let reason = match (&operator.reason, operator.category) {
+            (Some(reason), _) => format!(": {reason}"),
+            (None, Some(_)) => ": can move into the sensor network".to_owned(),
+            (None, None) => String::new(),
         };
         drawing.target(rect, format!("{} ({}){reason}", operator.name, operator.kind.word()), None);
         let fitted = |label: &str, size: f64| text::fit(label, size, rect.width - 2.0);

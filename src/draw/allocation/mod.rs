@@ -1,9 +1,13 @@
 //! The figures of the allocation study.
 
 mod diagram;
+mod energy;
 mod lattice;
 mod layers;
+mod listings;
+mod pareto;
 mod scores;
+mod tree;
 
 use std::rc::Rc;
 
@@ -42,9 +46,19 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
         ),
         body: Body::of(Lattice { scene: scene.clone(), selected: vertex, steps }),
     };
+    // Until the reader picks an allocation, the field shows the decision, which may differ from region to region.
+    let by_region =
+        scene.field.as_ref().and_then(|field| field.by_region.as_ref()).filter(|_| item.or(stepped).is_none());
+    let outcome = by_region.or(scene.vertices[vertex].outcome.as_ref());
+    let under = if by_region.is_some() { "each region's allocation".to_owned() } else { words::shorten(&name, 50) };
+    let field = scene.field.as_ref().zip(outcome);
+    let tree = field.map(|(field, outcome)| tree::figure(field, outcome, &under));
+    let energy = field.map(|(field, outcome)| energy::figure(field, outcome));
+    let (sweep_beside, sweep_under) = if field.is_some() { (sweep, None) } else { (None, sweep) };
     Panels {
-        system: vec![diagram],
-        details: scores::figure(scene, vertex).into_iter().chain(sweep).collect(),
+        system: [diagram].into_iter().chain(tree).collect(),
+        details: energy.into_iter().chain(scores::figure(scene, vertex)).chain(sweep_under).collect(),
+        listings: listings::all(scene, outcome, &under, view.result()),
         steps: (scene.steps.len() > 1).then(|| Steps {
             figure: lattice.id,
             count: scene.steps.len(),
@@ -56,7 +70,7 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
             names: (0..scene.vertices.len()).map(|vertex| scene.describe(vertex)).collect(),
             selected: Some(vertex),
         }),
-        charts: vec![lattice],
+        charts: [lattice].into_iter().chain(pareto::figure(scene, vertex)).chain(sweep_beside).collect(),
         ..Panels::default()
     }
 }
@@ -70,6 +84,7 @@ fn narrate(scene: &Scene, position: usize) -> String {
         Via::Move => "move to",
         Via::Reorder => "reorder to",
         Via::Listing => "rate",
+        Via::Restart => "start afresh from",
     };
     let verdict = match (step.via, step.taken) {
         (Via::Start, _) => "",

@@ -3,8 +3,10 @@
 use serde_json::Value;
 
 use super::Method;
+use crate::allocation::metrics::{COVERAGE_FLOOR, ENERGY, LIFETIME, SCORED};
 use crate::base::words;
-use crate::sim::Status;
+use crate::report::numbers::{percent, show};
+use crate::sim::{Measure, Status, Unit};
 use crate::study::PointResult;
 
 pub const METHOD: Method = Method {
@@ -13,13 +15,24 @@ pub const METHOD: Method = Method {
     formulas: &[
         ("Each score S becomes a quality of service, held between 0 and 1:", "QoS = (S − worst) / (best − worst)"),
         ("With each weight divided by the largest, n scores give the rating:", "r = Σ wᵢ·QoSᵢ / n"),
+        (
+            "On a field, lifetime ends when the first mote has used its battery. In each epoch it draws:",
+            "period·(sleep + duty·receive) + sampling·(sensor + cpu) + sending·(transmit + cpu) + hearing·(receive + cpu)",
+        ),
+        ("A hop with delivery p passes a message with this chance:", "1 − (1 − p)^(retries + 1)"),
     ],
     assumptions: &[
         "An allocation is the set of operators in the sensor network. In space 1, an operator brings all that is \
          upstream of it. In space 2 it may pass those that it commutes with, if nothing else reads the streams between.",
         "Neighbours differ by a move (m: one operator more or less) or, in space 2, a reordering (r: one exchanged).",
         "The greedy search takes the first better neighbour until there is none, first in space 1 and then in space 2.",
-        "Metrics are the scenario's measurements. An allocation without any is skipped.",
+        "Auto is exhaustive within its budget. Beyond that it is a tabu search, which also takes worse neighbours.",
+        "Operators commute where neither changes what the other reads, or where the scenario says so.",
+        "Readings climb a least-ETX tree, one to a message. An aggregate in the network merges states on the way, so \
+         one loss can take many readings: mean coverage stays, and its 5th percentile over windows, the floor, falls.",
+        "Formulas rate every allocation, and a simulation of real tuples checks the chosen one. Links lose messages \
+         independently and do not interfere. A mote's sample time, header, usable charge and voltage are assumed.",
+        "Measurements, if there are any, take the place of the field. An allocation without any is then skipped.",
         "A score beyond its worst makes an allocation infeasible, which ranks below any feasible one. Ties go to the \
          current allocation, then to space 1, then to the fewest moves.",
     ],
@@ -38,36 +51,128 @@ fn operators(names: &[&str]) -> String {
     if names.len() > 8 { words::counted(names.len(), "operator") } else { words::list(names, "and") }
 }
 
+fn inside(list: &Value) -> String {
+    Some(names(list)).filter(|names| !names.is_empty()).map_or("no operator".to_owned(), |names| operators(&names))
+}
+
 pub fn answer(result: &PointResult) -> Option<String> {
     let categories = result.detail.get("categories")?.as_object()?;
-    let Some(trace) = result.detail.get("trace") else { return Some(spaces(result, categories)) };
-    let method = result.detail.get("search")?["method"].as_str()?;
-    let rated = words::counted(result.metric("evaluations").exact? as usize, "allocation");
-    let rating = words::rounded(result.metric("rating").exact?, 3);
-    let chosen = names(result.detail.get("chosen")?);
-    let inside = if chosen.is_empty() { "no operator".to_owned() } else { operators(&chosen) };
-    let search = if method == "greedy" { "The greedy search" } else { "Exhaustive search" };
-    Some(match (result.status, method) {
-        (Status::Infeasible, "none") => "The current allocation breaks a hard constraint.".to_owned(),
+    let lead = if result.detail.contains_key("trace") { choice(result)? } else { spaces(result, categories) };
+    let parts = [Some(lead), prediction(result), duty_cycle(result), simulation(result), search(result)];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+fn choice(result: &PointResult) -> Option<String> {
+    let (start, chosen) = (&result.detail.get("trace")?[0], result.detail.get("chosen")?);
+    let (method, rating) = (&result.detail.get("search")?["method"], result.metric("rating").exact?);
+    let (placed, rates) = (inside(chosen), words::rounded(rating, 3));
+    let regions = result.detail.get("regions").and_then(Value::as_object);
+    Some(match (result.status, regions.filter(|regions| regions.values().any(|own| own != chosen))) {
+        (Status::Infeasible, _) if method == "none" => "The current allocation breaks a hard constraint.".to_owned(),
         (Status::Infeasible, _) => {
-            format!("Nothing feasible was found. {search} rated {rated}, and each breaks a hard constraint.")
-        }
-        (_, "none") => format!("The current allocation, with {inside} in the sensor network, rates {rating}."),
-        _ if names(&trace[0]["allocation"]) == chosen => {
+            let broken = result.detail.get("scores")?.as_array()?.iter().find(|score| score["is_met"] == false)?;
+            let unit = measure(broken).map_or(Unit::Number, |measure| measure.unit);
+            let (value, worst) = (show(broken["value"].as_f64()?, unit, 3), show(broken["worst"].as_f64()?, unit, 3));
             format!(
-                "Keep the current allocation, with {inside} in the sensor network: it rates {rating}. {search} rated {rated}, and found none better."
+                "Nothing feasible was found. With {} in the sensor network it comes nearest: {} is {value}, where {worst} is required.",
+                inside(result.detail.get("nearest")?),
+                broken["of"].as_str()?
             )
         }
-        _ => {
-            let current = match trace[0]["feasible"].as_bool()? {
-                true => format!("against {} for the current one", words::rounded(trace[0]["rating"].as_f64()?, 3)),
-                false => "while the current one breaks a hard constraint".to_owned(),
+        _ if method == "none" => format!("The current allocation, with {placed} in the sensor network, rates {rates}."),
+        (_, Some(regions)) => {
+            let parts: Vec<String> = regions.iter().map(|(name, own)| format!("{} in {name}", inside(own))).collect();
+            let as_one = match chosen.is_null() {
+                true => "while no single allocation for the whole field is feasible".to_owned(),
+                false => format!(
+                    "against {} with one allocation for all",
+                    words::rounded(result.detail.get("rating_as_one")?.as_f64()?, 3)
+                ),
             };
+            format!("Run {}. That rates {rates}, {as_one}.", parts.join("; "))
+        }
+        _ if start["allocation"] == *chosen => {
+            format!("Keep the current allocation, with {placed} in the sensor network: it rates {rates}.")
+        }
+        _ => {
+            let current = match (start["feasible"].as_bool(), start["rating"].as_f64()) {
+                (Some(true), Some(rating)) => format!("against {} for the current one", words::rounded(rating, 3)),
+                (None, _) => "while the current one has no rating".to_owned(),
+                _ => "while the current one breaks a hard constraint".to_owned(),
+            };
+            format!("Run {placed} in the sensor network. That allocation rates {rates}, {current}.")
+        }
+    })
+}
+
+fn measure(score: &Value) -> Option<Measure> {
+    SCORED.into_iter().find(|measure| score["of"] == measure.name)
+}
+
+fn search(result: &PointResult) -> Option<String> {
+    let search = result.detail.get("search")?;
+    let name = match search["method"].as_str()? {
+        "none" => return None,
+        "exhaustive" => "Exhaustive search",
+        "greedy" => "The greedy search",
+        _ => "A tabu search",
+    };
+    let rated = words::counted(result.metric("evaluations").exact? as usize, "allocation");
+    let greedy = match &search["greedy"] {
+        greedy if greedy["is_worse"] == true && greedy["chosen"].is_null() => {
+            "; the paper's greedy search finds nothing feasible".to_owned()
+        }
+        greedy if greedy["is_worse"] == true => {
             format!(
-                "Run {inside} in the sensor network. That allocation rates {rating}, {current}. {search} rated {rated}."
+                "; the paper's greedy search stops at a worse one, which rates {}",
+                words::rounded(greedy["rating"].as_f64()?, 3)
+            )
+        }
+        greedy if greedy["chosen"].is_array() && !result.detail.contains_key("regions") => {
+            format!("; the paper's greedy search does as well with {}", greedy["evaluations"])
+        }
+        _ => String::new(),
+    };
+    Some(format!("{name} rated {rated}{greedy}."))
+}
+
+fn prediction(result: &PointResult) -> Option<String> {
+    let mote = result.detail.get("energy")?["first_to_die"]["node"].as_str()?;
+    let [lifetime, floor, energy] = [LIFETIME, COVERAGE_FLOOR, ENERGY]
+        .map(|measure| Some(show(result.metric(measure.name).analytic()?, measure.unit, 3)));
+    let subject = if result.detail.contains_key("trace") { "The field" } else { "With the current one, the field" };
+    let saves = result.detail.get("search").is_some_and(|search| search["objective"] == "energy");
+    let cost = if saves { format!(", on the least energy found: {} J a day", energy?) } else { String::new() };
+    Some(format!("{subject} lasts {}, until mote {mote} dies, with a coverage floor of {}{cost}.", lifetime?, floor?))
+}
+
+fn duty_cycle(result: &PointResult) -> Option<String> {
+    let energy = result.detail.get("energy")?;
+    let (required, limit) =
+        (show(energy["required_lifetime"].as_f64()?, LIFETIME.unit, 3), energy["duty_cycle_limit"].as_f64()?);
+    Some(match limit {
+        ..0.0 => format!("It falls short of {required} at any duty cycle."),
+        1.0.. => format!("It lasts the required {required} at any duty cycle."),
+        _ => {
+            let (limit, now) = (percent(limit, 3), percent(energy["duty_cycle"].as_f64()?, 3));
+            format!(
+                "It falls short of {required} if radios listen idly more than {limit} of the time; {now} is assumed."
             )
         }
     })
+}
+
+/// What the simulation found, and whether that breaks a hard constraint that the formulas meet.
+fn simulation(result: &PointResult) -> Option<String> {
+    let [lifetime, floor] =
+        [LIFETIME, COVERAGE_FLOOR].map(|measure| Some(show(result.metric(measure.name).mean?, measure.unit, 3)));
+    let scores = result.detail.get("scores").and_then(Value::as_array).into_iter().flatten();
+    let broken = scores.filter(|score| score["is_met"] == true).find_map(|score| {
+        let (name, worst) = (measure(score)?.name, score["worst"].as_f64()?);
+        ((result.metric(name).mean? - worst) / (score["best"].as_f64()? - worst) < -1e-9).then_some(name)
+    });
+    let doubt = broken.map(|name| format!(", and breaks the hard constraint on {name}")).unwrap_or_default();
+    Some(format!("Simulation gives {} and {}{doubt}.", lifetime?, floor?))
 }
 
 fn spaces(result: &PointResult, categories: &serde_json::Map<String, Value>) -> String {

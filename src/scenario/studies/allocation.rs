@@ -1,10 +1,13 @@
 //! The allocation study's scenario.
 
 use super::Definition;
+use crate::allocation::field::settings::{FIELD, REGIONS, Surroundings};
 use crate::allocation::metrics::MEASURES;
 use crate::allocation::settings::{ALLOCATION, MEASURED, OPERATORS, SCORES, Settings};
 use crate::base::Entry;
-use crate::base::schema::Kind;
+use crate::base::schema::{Absent, Field, Kind};
+use crate::network::settings::NETWORK;
+use crate::query::definition::QUERIES;
 use crate::scenario::Model;
 use crate::scenario::chart::CHART;
 use crate::scenario::files::FILES;
@@ -20,13 +23,17 @@ pub static DEFINITION: Definition = Definition {
         STUDY,
         ALLOCATION,
         SCORES,
+        QUERIES,
         OPERATORS,
+        FIELD,
+        Field { absent: Absent::Allowed, ..NETWORK },
+        REGIONS,
         MEASURED,
-        DURATION.text_only(),
-        WARMUP.text_only(),
-        REPLICATIONS.text_only(),
-        SEED.text_only(),
-        LOAD.text_only(),
+        LOAD,
+        DURATION,
+        WARMUP,
+        REPLICATIONS,
+        SEED,
         TITLE,
         NOTES,
         SWEEP,
@@ -41,14 +48,22 @@ pub static DEFINITION: Definition = Definition {
         "lindner-not-movable",
         "lindner-trade-off",
         "greedy-against-exhaustive",
-        "union-and-fork"
+        "union-and-fork",
+        "building-lifetime",
+        "field-trade-off",
+        "field-regions",
+        "two-queries",
+        "readings-from-a-file",
     ],
     read,
 };
 
-fn read(root: &Entry, run: Option<&mut Run>, _: &mut Shared) -> Option<Model> {
-    let settings = Settings::read(root)?;
-    // Nothing is simulated from measurements.
-    run?.replications = 0;
+fn read(root: &Entry, mut run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+    let network = root.get("network").optional(|_| shared.network(root));
+    let readings = &mut |source: &Entry, period| shared.readings(root, source, period);
+    let settings = Settings::read(root, Surroundings { network, run: run.as_deref_mut(), readings })?;
+    if settings.predicted().is_none() {
+        run?.replications = 0;
+    }
     Some(Model::Allocation(settings.into()))
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Stages, Trial};
+use crate::allocation::field::simulation::FieldSimulation;
 use crate::allocation::{self, Settings, scene};
-use crate::sim::{Cache, Record, Run, Solution};
+use crate::sim::{Cache, Record, Run, Simulation, Solution};
 use crate::study::replay::{Checkpoints, Focus};
 use crate::study::{Scene, Window};
 
@@ -13,9 +14,9 @@ impl Stages for Arc<Settings> {
         allocation::solve(self)
     }
 
-    /// Never called: nothing is simulated from measurements.
-    fn replicate(&self, _: Trial) -> Record {
-        Record::default()
+    fn replicate(&self, trial: Trial) -> Record {
+        let Some((field, allocations)) = self.predicted().zip(self.reported()) else { return Record::default() };
+        FieldSimulation::new(field.clone(), allocations, trial.replication).finish()
     }
 
     fn scene(&self, _: Trial) -> Scene {

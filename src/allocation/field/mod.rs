@@ -1,0 +1,70 @@
+//! The field model, which stands in for the sensor network's query processor: formulas for the search, and a
+//! simulation of real tuples to confirm its choice.
+
+pub mod deploy;
+mod floor;
+mod ledger;
+pub mod mote;
+mod plan;
+pub mod prediction;
+mod profile;
+mod radio;
+mod regions;
+mod routes;
+pub mod rows;
+pub mod settings;
+pub mod simulation;
+mod traffic;
+pub mod tree;
+
+use std::sync::Arc;
+
+use crate::network::Network;
+use crate::query::Query;
+use crate::query::logic::Logic;
+use crate::query::program::Program;
+use crate::sim::Run;
+use mote::Mote;
+use regions::Regions;
+use routes::Routes;
+use tree::Tree;
+
+/// A query on a field of motes. Where its operators run is given apart, as one allocation for each region.
+#[derive(Clone, Debug)]
+pub struct SensorField {
+    pub query: Query,
+    pub logics: Vec<Logic>,
+    pub program: Program,
+    /// `None` if the motes are only known from a file of readings. The query then runs, and nothing is predicted.
+    pub network: Option<Arc<Network>>,
+    pub tree: Tree,
+    pub mote: Mote,
+    pub duty_cycle: f64,
+    pub regions: Regions,
+    pub routes: Routes,
+    pub sources: Vec<usize>,
+    pub run: Run,
+    /// What the user should know of the data.
+    pub warnings: Vec<String>,
+}
+
+impl SensorField {
+    /// The seconds between the epochs of a source, or of an operator behind one.
+    pub fn period(&self, operator: usize) -> f64 {
+        self.program.stages[operator].period.unwrap_or(1.0)
+    }
+
+    /// The period by which messages are counted.
+    pub fn shortest_period(&self) -> f64 {
+        self.sources.iter().map(|&source| self.period(source)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The epochs of a source in one run. It samples in the middle of each.
+    pub fn epochs(&self, source: usize) -> u64 {
+        ((self.run.duration.seconds() / self.period(source)).round() as u64).max(1)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.program.motes.ids.len()
+    }
+}

@@ -1,0 +1,87 @@
+//! Parts of the field that each get an allocation of their own.
+
+use crate::base::schema::{Field, Kind};
+use crate::base::{Entry, words};
+use crate::network::Network;
+use crate::query::expression::{EMPTY, Expression, Place, Type, same_name};
+use crate::query::feed::Motes;
+
+const MOST: usize = 16;
+/// The region of the motes that no other takes.
+const REST: &str = "rest";
+
+pub const REGIONS: Field = Field::new(
+    "region",
+    "Regions",
+    Kind::List(&Kind::Table(&[
+        Field::new("name", "Name", Kind::Name, "How the results refer to it.").required(),
+        Field::new("where", "Where", Kind::Text, "A condition on node, x, y and the nodes' own attributes."),
+        Field::new("nodes", "Nodes", Kind::List(&Kind::Node), "Its motes, in place of a condition.").on_request(),
+    ])),
+    "Parts of the field that are optimised separately. A mote belongs to the first that takes it.",
+)
+.starter(r#"{"name": "", "where": "x < 20"}"#);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regions {
+    /// Never empty.
+    pub names: Vec<String>,
+    /// The region of each node.
+    pub of: Vec<usize>,
+}
+
+impl Regions {
+    pub fn whole(nodes: usize) -> Self {
+        Self { names: vec![REST.to_owned()], of: vec![0; nodes] }
+    }
+
+    pub fn read(list: &Entry, network: &Network, motes: &Motes) -> Option<Self> {
+        let count = list.items().len();
+        list.require(count <= MOST, || format!("lists {count} regions, and the limit is {MOST}"))?;
+        let mut regions = Self { names: Vec::new(), of: vec![count; motes.ids.len()] };
+        list.each(|entry| {
+            let (name, index) = (entry.get("name").text()?, regions.names.len());
+            let is_new = !regions.names.contains(&name) && name != REST;
+            entry.get("name").require(is_new, || format!("must differ from {REST} and the other regions' names"))?;
+            regions.names.push(name);
+            let mut members = match (entry.get("where").is_stated(), entry.get("nodes").is_stated()) {
+                (true, false) => meeting(&entry.get("where"), motes)?,
+                (false, true) => entry.get("nodes").each(|node| Some(network.read_node(node)? as usize))?,
+                _ => return entry.refuse("needs either where or nodes"),
+            };
+            members.retain(|&node| regions.of[node] == count && Some(node) != motes.base);
+            members.iter().for_each(|&node| regions.of[node] = index);
+            entry.require(!members.is_empty(), || "has no mote that an earlier region has not taken".into())
+        })?;
+        regions.names.extend(motes.sensing().any(|mote| regions.of[mote] == count).then(|| REST.to_owned()));
+        motes.base.into_iter().for_each(|base| regions.of[base] = 0);
+        Some(regions)
+    }
+}
+
+/// The motes that meet the condition at `entry`.
+fn meeting(entry: &Entry, motes: &Motes) -> Option<Vec<usize>> {
+    let columns = motes.columns();
+    let column = |name: &str| columns.iter().find(|column| same_name(column.0, name));
+    let lookup = |name: &str| {
+        let advice = || words::suggest(name, columns.iter().map(|column| column.0));
+        column(name).map(|column| column.2).ok_or_else(|| format!("{name} is not an attribute of a node; {}", advice()))
+    };
+    let parsed = Expression::parse(&entry.text()?);
+    let checked = parsed.and_then(|condition| condition.check(Type::Flag, Place::Tuple, &lookup).map(|()| condition));
+    let condition = checked.map_or_else(|cause| entry.refuse(cause), Some)?;
+    let words = motes.words(Vec::new(), &[&condition]);
+    let rank = |text: &String| words.partition_point(|word| word < text) as f64;
+    let meets = |&mote: &usize| {
+        let known = condition.replaced(&mut |part| match part {
+            Expression::Text(text) => Some(Expression::Number(rank(text))),
+            Expression::Name(name) => column(name).map(|(_, texts, kind)| match &texts[mote] {
+                text if *kind == Type::Text && !text.is_empty() => Expression::Number(rank(text)),
+                text => Expression::Number(text.parse().unwrap_or(EMPTY)),
+            }),
+            _ => None,
+        });
+        known.of(&[]) == 1.0
+    };
+    Some(motes.sensing().filter(meets).collect())
+}

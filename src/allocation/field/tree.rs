@@ -1,0 +1,70 @@
+//! The routing tree of least expected transmissions (ETX).
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::network::{Link, Network};
+
+/// A mote's link to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hop {
+    pub parent: usize,
+    /// The chance that one transmission arrives.
+    pub delivery: f64,
+    /// Bits a second.
+    pub rate: f64,
+    /// The chance that a message arrives, with all its retries.
+    pub success: f64,
+    /// The mean transmissions of one message.
+    pub attempts: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    pub base: usize,
+    /// For each node. The base has none, and nor has a mote that cannot reach it.
+    pub hops: Vec<Option<Hop>>,
+    /// Every mote, each before its parent.
+    pub order: Vec<usize>,
+    pub retries: u32,
+}
+
+impl Tree {
+    /// `rate` is for links that state none. Of equally good parents, a mote takes the one that is itself nearest the
+    /// base, and then the one listed first.
+    pub fn new(network: &Network, base: usize, retries: u32, rate: f64) -> Self {
+        let count = network.node_count();
+        let mut incoming: Vec<Vec<(usize, Link)>> = vec![Vec::new(); count];
+        for (from, to, link) in network.arcs().filter(|arc| arc.2.delivery > 0.0) {
+            incoming[to as usize].push((from as usize, link));
+        }
+        let (mut costs, mut hops, mut order) = (vec![f64::INFINITY; count], vec![None; count], Vec::new());
+        costs[base] = 0.0;
+        // The bits of floats that are not negative sort as they do.
+        let mut waiting = BinaryHeap::from([Reverse((0, base))]);
+        while let Some(Reverse((bits, parent))) = waiting.pop() {
+            if bits != costs[parent].to_bits() {
+                continue;
+            }
+            order.extend((parent != base).then_some(parent));
+            for &(child, Link { delivery, rate: stated }) in &incoming[parent] {
+                let cost = costs[parent] + 1.0 / delivery;
+                if cost < costs[child] * (1.0 - 1e-12) {
+                    let success = -libm::expm1(f64::from(retries + 1) * libm::log1p(-delivery));
+                    let rate = stated.unwrap_or(rate);
+                    hops[child] = Some(Hop { parent, delivery, rate, success, attempts: success / delivery });
+                    costs[child] = cost;
+                    waiting.push(Reverse((cost.to_bits(), child)));
+                }
+            }
+        }
+        order.extend((0..count).filter(|&node| node != base && hops[node].is_none()));
+        order.reverse();
+        Self { base, hops, order, retries }
+    }
+
+    /// So many motes without links, and then a base.
+    pub fn unlinked(motes: usize) -> Self {
+        Self { base: motes, hops: vec![None; motes + 1], order: (0..motes).collect(), retries: 0 }
+    }
+}
