@@ -13,7 +13,7 @@ impl Settings {
             return None;
         }
         if category == Category::NotSupported {
-            return Some(format!("the sensor network cannot run a {}", kind.word()).replace("a agg", "an agg"));
+            return Some(format!("the sensor network runs no operator of kind {}", kind.word()));
         }
         // The nearest that it depends on directly; for one that cannot move, the nearest that cannot either.
         let is_cause = |&&other: &&usize| {
@@ -23,7 +23,7 @@ impl Settings {
         };
         let &other = query.order().iter().rev().find(is_cause)?;
         let name = query.name(other);
-        let cause = match Conflict::between(other, operator, &self.logics) {
+        let cause = match Conflict::between(query, other, operator, &self.logics) {
             Some(conflict) if !self.commutation.holds(other, operator) => conflict.describe(query),
             _ => format!("other operators read the stream between {name} and {}", query.name(operator)),
         };
@@ -39,7 +39,8 @@ impl Settings {
         let needs = &self.spaces.first.needs;
         let ordered =
             self.stated.pairs().flat_map(|(a, b)| [(a, b), (b, a)]).filter(|&(first, second)| needs[second][first]);
-        let conflicts = ordered.filter_map(|(first, second)| Conflict::between(first, second, &self.logics));
+        let conflicts =
+            ordered.filter_map(|(first, second)| Conflict::between(&self.query, first, second, &self.logics));
         conflicts
             .filter(|conflict| !matches!(conflict, Conflict::Opaque(_)))
             .map(|conflict| conflict.describe(&self.query))

@@ -144,12 +144,12 @@ impl Stamps {
 }
 
 /// How much of a period an epoch starts before its time. Clocks jitter, so epochs part in the longest stretch of the
-/// period in which nobody samples.
+/// period's second half in which nobody samples.
 fn lead(places: &mut dyn Iterator<Item = f64>) -> f64 {
     let mut is_used = [false; PHASES];
     places.for_each(|place| is_used[(place.fract() * PHASES as f64) as usize] = true);
     let (mut run, mut longest) = (0, (0, PHASES));
-    for (phase, is_used) in is_used.into_iter().enumerate() {
+    for (phase, is_used) in is_used.into_iter().enumerate().skip(PHASES / 2) {
         run = if is_used { 0 } else { run + 1 };
         longest = longest.max((run, phase + 1));
     }

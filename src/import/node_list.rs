@@ -95,7 +95,7 @@ fn add_row(
     };
     let coordinate = |column: &Column, field: &str| {
         let text = cell(column, field)?;
-        let number = table.with_decimal_point(text);
+        let number = table.with_decimal_point(text).replace('−', "-");
         let unit = if number.parse::<f64>().is_ok() { &column.1 } else { "" };
         let length = Dimension::Length.parse(&format!("{number}{unit}"));
         let length =
@@ -103,6 +103,9 @@ fn add_row(
         length.map_err(|cause| format!("{field} = {:?} {cause}", words::shorten(text, 30)))
     };
     match layout {
+        Layout::Positions { id, .. } if cell(id, "id")?.eq_ignore_ascii_case("total") => {
+            Err("is a row of totals, not a node; remove it".to_owned())
+        }
         Layout::Positions { id, x, y } => {
             let node = listing.add_node(cell(id, "id")?, Some([coordinate(x, "x")?, coordinate(y, "y")?]))?;
             for (index, (heading, cell)) in headings.iter().zip(&row.cells).enumerate() {
@@ -153,6 +156,7 @@ mod tests {
             ("id,x,y\na,1,2\na,3,4\n", "line 3: node a is already at"),
             ("id;x;y\na;1.234,5;2\n", "line 2: x = \"1.234,5\""),
             ("id,x (deg),y\na,1,2\n", "\"deg\" is not a unit"),
+            ("id,x,y\na,1,2\nTotal,1,2\n", "line 3: is a row of totals"),
             ("from,to\na,a\n", "line 2: links node a to itself"),
             ("id,x,x,y\na,1,2,3\n", "two columns for x"),
             ("1 2 3\n", "network.columns"),

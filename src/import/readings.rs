@@ -152,6 +152,17 @@ fn listed(known: BTreeMap<String, u32>) -> Vec<String> {
     list
 }
 
+/// Texts such as `Lab` and `lab.` make two groups, which is seldom meant.
+fn near_twins(texts: &BTreeMap<String, u32>) -> Option<String> {
+    let mut seen = BTreeMap::new();
+    texts.keys().zip(0..).find_map(|(text, place)| {
+        let plain = text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+        let twin: u32 = seen.insert(plain, place)?;
+        let [a, b] = [texts.keys().nth(twin as usize)?, text].map(|text| words::shorten(text, 30));
+        Some(format!("has both {a:?} and {b:?}, which count as different values"))
+    })
+}
+
 impl Reader<'_> {
     fn add(&mut self, line: usize, cells: &[&str]) -> Result<(), String> {
         if let Some(layout) = &self.layout {
@@ -268,6 +279,7 @@ impl Body {
         for (place, line, cell) in as_text {
             notes.push(format!("has {cell:?} among numbers on line {line}, so {} is read as text", name(*place)));
         }
+        notes.extend(near_twins(&self.words));
         let columns = self.columns.iter().enumerate().map(|(place, column)| (name(place), column.first_text.is_some()));
         Ok(Readings {
             columns: columns.collect(),

@@ -26,7 +26,7 @@ impl Commutation {
         let reads: Vec<Vec<&str>> = logics.iter().map(Logic::reads).collect();
         for (place, &second) in query.order().iter().enumerate() {
             for &first in &query.order()[..place] {
-                if Conflict::given([first, second], logics, [&reads[first], &reads[second]]).is_none() {
+                if Conflict::given(query, [first, second], logics, [&reads[first], &reads[second]]).is_none() {
                     self.0.insert((first.min(second), first.max(second)));
                 }
             }
@@ -53,6 +53,7 @@ impl FromIterator<(usize, usize)> for Commutation {
 pub enum Conflict<'a> {
     Opaque(usize),
     Splits(usize),
+    Merges(usize),
     Writes(usize, &'a str, usize),
     BothWrite(usize, &'a str, usize),
     Drops(usize, &'a str, usize),
@@ -63,11 +64,11 @@ pub enum Conflict<'a> {
 
 impl<'a> Conflict<'a> {
     /// `None` if `second` may move in front of `first`, which is upstream of it.
-    pub fn between(first: usize, second: usize, logics: &'a [Logic]) -> Option<Self> {
-        Self::given([first, second], logics, [&logics[first].reads(), &logics[second].reads()])
+    pub fn between(query: &Query, first: usize, second: usize, logics: &'a [Logic]) -> Option<Self> {
+        Self::given(query, [first, second], logics, [&logics[first].reads(), &logics[second].reads()])
     }
 
-    fn given(pair: [usize; 2], logics: &'a [Logic], reads: [&[&'a str]; 2]) -> Option<Self> {
+    fn given(query: &Query, pair: [usize; 2], logics: &'a [Logic], reads: [&[&'a str]; 2]) -> Option<Self> {
         let [first, second] = pair;
         for operator in [second, first] {
             match &logics[operator] {
@@ -76,7 +77,12 @@ impl<'a> Conflict<'a> {
                 _ => {}
             }
         }
-        // What stops the one at this side of the pair from reading the same values at the other's other side.
+        // An operator with several inputs is a union too. Nothing can move from one branch of that to behind it.
+        let merges = |operator: usize| query.operators[operator].inputs.len() > 1;
+        if merges(second) || merges(first) && matches!(logics[second], Logic::Aggregate { .. }) {
+            return Some(Self::Merges(if merges(second) { second } else { first }));
+        }
+        // Why one of the pair would read other values if the two changed places.
         let disturbed = |side: usize| {
             let (reader, other) = (pair[side], pair[1 - side]);
             let lacks = |names: &[String], name: &str| !names.iter().any(|known| same_name(known, name));
@@ -112,6 +118,7 @@ impl<'a> Conflict<'a> {
         match self {
             Self::Opaque(operator) => format!("nothing says what {} reads and writes", name(operator)),
             Self::Splits(operator) => format!("{} splits the stream", name(operator)),
+            Self::Merges(operator) => format!("{} merges several streams", name(operator)),
             Self::Writes(a, attribute, b) => format!("{} reads {attribute}, which {} writes", name(a), name(b)),
             Self::BothWrite(a, attribute, b) => format!("{} and {} both write {attribute}", name(a), name(b)),
             Self::Drops(a, attribute, b) => format!("{} reads {attribute}, which {} drops", name(a), name(b)),

@@ -63,9 +63,6 @@ impl<'a> Definition<'a> {
         let (selects, mut is_whole) = (selects?, true);
         for (select, entry) in selects.iter().zip(queries.items()) {
             is_whole &= draft.add_select(select, &entry, selects.len() > 1).is_some();
-            queries.require(draft.operators.len() as u64 <= limits::OPERATORS, || {
-                format!("makes more than {} operators, which is the limit", words::grouped(limits::OPERATORS))
-            })?;
         }
         let entries: Vec<Entry> = draft.parts.iter().map(|part| part.entry.clone()).collect();
         let query = settings::connect(is_whole.then_some(draft.operators)?, &list, &entries)?;
@@ -92,6 +89,9 @@ impl<'a> Draft<'a> {
         let (name, sql) = (query.get("name").text()?, query.get("sql"));
         let mut last = self.source_for(select, &name, query)?;
         let boxes = select.boxes().map_or_else(|cause| sql.refuse(cause), Some)?;
+        sql.require((self.operators.len() + boxes.len()) < limits::OPERATORS as usize, || {
+            format!("makes more than {} operators, which is the limit", words::grouped(limits::OPERATORS))
+        })?;
         let named = boxes.into_iter().map(|(clause, kind, logic)| {
             (if is_one_of_many { format!("{name}_{clause}") } else { clause }, kind, logic)
         });

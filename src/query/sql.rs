@@ -36,7 +36,7 @@ fn span(cursor: &mut Cursor) -> Result<Span, String> {
         *cursor = ahead;
         return Ok(Span::Seconds(number * unit));
     }
-    let _ = cursor.take("EPOCHS") || cursor.take("EPOCH ;");
+    let _ = cursor.take("EPOCHS") || !{ *cursor }.take("EPOCH DURATION") && cursor.take("EPOCH");
     Ok(Span::Epochs(number))
 }
 

@@ -19,6 +19,8 @@ pub struct Shared {
     /// By name, and by the swept values that went into them.
     parts: BTreeMap<(String, String), Part>,
     network_size: u64,
+    /// The motes and texts that the points so far hold in fields of their own.
+    field_size: u64,
 }
 
 impl Shared {
@@ -40,6 +42,16 @@ impl Shared {
         });
         problems.iter().for_each(|problem| root.report(problem.clone()));
         part.clone()?.downcast().ok()
+    }
+
+    /// Counts what a point holds of its own for each mote and text, which weighs about as much as ten links.
+    pub fn count_field(&mut self, root: &Entry, size: usize) -> Option<()> {
+        const MOST: u64 = limits::SWEPT_NETWORK_SIZE / 10;
+        let fits = self.field_size <= MOST;
+        self.field_size += size as u64;
+        root.get("sweep").require(fits, || {
+            format!("makes fields of more than {} motes and texts in all, which is the limit", words::grouped(MOST))
+        })
     }
 
     /// The readings in the file of the operator at `source`.

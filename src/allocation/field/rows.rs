@@ -14,7 +14,8 @@ use crate::sim::Simulation;
 
 /// The most rows that the results list.
 pub const LISTED: usize = 1000;
-/// Generators are run for rows and selectivities until they have given this many readings.
+/// Generators are run for rows and selectivities until they have given this many readings, or up to 20 times as
+/// many to fill one window.
 const GENERATED: u64 = 250_000;
 
 pub type Row = Map<String, Value>;
@@ -38,8 +39,9 @@ impl SensorField {
     /// The epochs of a source that are looked at.
     fn epochs_in_view(&self, source: usize) -> u64 {
         let is_recorded = self.program.feed(source).is_some_and(|feed| feed.recording.is_some());
-        let longest = self.routes.ends.iter().map(|end| end.window.size).max().unwrap_or(1).min(100_000);
-        let most = (GENERATED / self.node_count() as u64).max(longest);
+        let longest = self.routes.ends.iter().map(|end| end.window.size).max().unwrap_or(1);
+        let usual = (GENERATED / self.node_count() as u64).max(1);
+        let most = longest.clamp(usual, 20 * usual);
         self.epochs(source).min(if is_recorded { u64::MAX } else { most })
     }
 

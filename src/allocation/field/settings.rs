@@ -22,6 +22,8 @@ use crate::query::{Arrivals, OperatorKind};
 use crate::sim::{Run, Time};
 
 const MOST_PATHS: f64 = 1_000.0;
+/// The formulas keep a place for each group at every mote on its way.
+const MOST_HOPS: u64 = 20_000_000;
 
 pub const FIELD: Field = Field::new(
     "field",
@@ -115,6 +117,9 @@ pub fn read(
         mote,
         sources,
     };
+    root.get("network").require(field.tree.total_hops() <= MOST_HOPS, || {
+        format!("has more than {} hops from all its motes to the base, which is the limit", words::grouped(MOST_HOPS))
+    })?;
     field.fit_run(root, run)?;
     field.warnings = field.inspect(definition)?;
     Some(Some(field))

@@ -63,6 +63,15 @@ impl Tree {
         Self { base, hops, order, retries }
     }
 
+    /// The hops from every mote to the base, summed.
+    pub fn total_hops(&self) -> u64 {
+        let mut depths = vec![0; self.hops.len()];
+        for &mote in self.order.iter().rev() {
+            depths[mote] = self.hops[mote].map_or(0, |hop| depths[hop.parent] + 1);
+        }
+        depths.iter().sum()
+    }
+
     /// So many motes without links, and then a base.
     pub fn unlinked(motes: usize) -> Self {
         Self { base: motes, hops: vec![None; motes + 1], order: (0..motes).collect(), retries: 0 }

@@ -1,9 +1,20 @@
 //! The allocation study.
 
+mod field;
+mod queries;
+mod readings;
 mod search;
 mod spaces;
 
+use std::sync::Arc;
+
+use headwater::Scenario;
+use headwater::allocation::Settings;
 use serde_json::Value;
+
+fn settings(text: &str) -> Arc<Settings> {
+    Scenario::parse(text).unwrap_or_else(|refusal| panic!("{refusal}\n{text}")).allocation(0).unwrap()
+}
 
 /// Each allocation as its names run together, in sorted order.
 fn sets(list: &Value) -> Vec<String> {

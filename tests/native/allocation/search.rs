@@ -76,7 +76,7 @@ fn auto_is_exhaustive_if_the_budget_allows() {
     let method = |budget: &str| point(&rated(), &["allocation.search=auto", budget]).detail["search"]["method"].clone();
     assert_eq!(
         [method("allocation.max_evaluations=6"), method("allocation.max_evaluations=5")],
-        ["exhaustive", "greedy"]
+        ["exhaustive", "tabu"]
     );
 }
 
@@ -86,6 +86,46 @@ fn exhaustive_search_leaves_the_local_optimum_that_traps_the_greedy_one() {
     let (greedy, exhaustive) = (by_coverage(coverages, &[]), by_coverage(coverages, &["allocation.search=exhaustive"]));
     assert_eq!((set(&greedy.detail["chosen"]), exact(&greedy, "rating")), (String::new(), 0.5));
     assert_eq!((set(&exhaustive.detail["chosen"]), exact(&exhaustive, "rating")), ("FMA".to_owned(), 0.9));
+}
+
+#[test]
+fn the_results_say_how_the_greedy_search_would_have_fared() {
+    for method in ["allocation.search=auto", "allocation.search=tabu"] {
+        let result = by_coverage([0.5, 0.4, 0.3, 0.2, 0.1, 0.9], &[method]);
+        assert_eq!(set(&result.detail["chosen"]), "FMA");
+        let wanted = json!({ "chosen": [], "rating": 0.5, "evaluations": 3, "is_worse": true });
+        assert_eq!(result.detail["search"]["greedy"], wanted);
+    }
+}
+
+#[test]
+fn past_its_budget_auto_crosses_a_plateau_on_which_the_greedy_search_stays() {
+    // Each of 24 filters silences one mote, and only with 20 of them are there few enough messages.
+    let conditions: Vec<String> = (1..=24).map(|node| format!("node <> {node}")).collect();
+    let text = format!(
+        "study = 'allocation'\nreplications = 0\n\
+         network = {{ grid = {{ rows = 1, columns = 26, spacing = 1 }}, range = 100 }}\n\
+         score = [{{ of = 'messages', worst = 5, best = 0 }}]\n\
+         query = [{{ name = 'q', sql = 'SELECT * FROM sensors WHERE {} SAMPLE PERIOD 30s' }}]",
+        conditions.join(" AND ")
+    );
+    let result = point(&text, &["allocation.max_evaluations=1000"]);
+    assert_eq!(
+        (&result.detail["search"]["method"], &result.detail["search"]["greedy"]["chosen"]),
+        (&json!("tabu"), &json!(null))
+    );
+    assert_near(exact(&result, "messages"), 1.0, 1e-9);
+    assert_refusals(&text, &[("allocation.search=exhaustive", "which is the limit")]);
+}
+
+#[test]
+fn the_pareto_front_holds_what_nothing_beats_on_both_counts() {
+    let floors = [0.9, 0.9, 0.5, 0.4, 0.95, 0.6].iter().enumerate();
+    let floors: Vec<String> = floors.map(|(index, floor)| format!("measured.{index}.coverage_floor={floor}")).collect();
+    let assignments: Vec<&str> = floors.iter().map(String::as_str).chain(["allocation.search=auto"]).collect();
+    let front = point(&rated(), &assignments).detail["pareto"].clone();
+    let names: Vec<String> = front.as_array().unwrap().iter().map(|optimum| set(&optimum["allocation"])).collect();
+    assert_eq!(names, ["M", "F", "MA", "FMA"]);
 }
 
 #[test]

@@ -1,22 +1,19 @@
 //! Checks a query's names and types against its data, and binds them to slots.
 
-use std::collections::BTreeMap;
+mod aggregate;
+mod source;
+
 use std::sync::Arc;
 
 use super::OperatorKind;
 use super::aggregate::{Aggregate, Window};
 use super::definition::{Definition, Part};
-use super::expression::{EMPTY, Expression, Place, Type, same_name};
-use super::feed::{Feed, Motes, Recording};
-use super::logic::{Logic, Named, Span};
+use super::expression::{Expression, Place, Type, same_name};
+use super::feed::Motes;
+use super::logic::{Logic, Named};
 use super::program::{Basis, EPOCH, Program, Schema, Stage, Step};
 use super::readings::Readings;
-use crate::base::quantity::Dimension;
 use crate::base::{Entry, words};
-
-/// The most windows that may hold one epoch.
-const OVERLAP: f64 = 1_000.0;
-const LONGEST_WINDOW: f64 = 1e9;
 
 impl Program {
     /// `files` has the readings of each source that has a file.
@@ -164,12 +161,6 @@ impl Compiler<'_> {
         })
     }
 
-    /// The groups that give an aggregate its stated selectivity.
-    fn groups(&self, selectivity: Option<f64>, window: Window) -> f64 {
-        let readings = self.program.motes.sensing().count() as f64 * window.slide as f64;
-        (selectivity.unwrap_or(0.0) * readings).round().max(1.0)
-    }
-
     /// The attributes that reach an operator from any input, and the period of their epochs.
     fn input(&self, operator: usize) -> Option<(Schema, Option<f64>)> {
         let (own, entry) = (&self.definition.query.operators[operator], self.definition.parts[operator].at("inputs"));
@@ -189,49 +180,6 @@ impl Compiler<'_> {
             period = if differs { Some(0.0) } else { period.or(input.period) };
         }
         Some((schema, period))
-    }
-
-    fn source(&mut self, operator: usize, generators: &Named, schema: &mut Schema) -> Option<Feed> {
-        let (part, motes) = (&self.definition.parts[operator], self.program.motes.clone());
-        schema.set(EPOCH, Type::Number);
-        let mut own = Vec::new();
-        for (name, texts, kind) in motes.columns() {
-            let is_text = |text: &String| kind == Type::Text && !text.is_empty();
-            let value = |text: &String| if is_text(text) { self.word(text) } else { text.parse().unwrap_or(EMPTY) };
-            let values = texts.iter().map(value).collect();
-            own.push((self.slot(name), values));
-            schema.set(self.slot(name), if motes.ids.is_empty() { Type::Unknown } else { kind });
-        }
-        let recording = self.files[operator].clone().map(|readings| self.recording(operator, readings, schema));
-        schema.is_open = recording.is_none() && generators.is_empty();
-        let mut bound = Vec::new();
-        for (name, generator) in generators {
-            let kind = or_refuse(self.type_of(generator, Place::Generator, schema), &named(part, "attributes", name))?;
-            bound.push((self.slot(name), self.bind(generator)));
-            schema.set(self.slot(name), kind);
-        }
-        Some(Feed { own, recording, generators: bound })
-    }
-
-    fn recording(&mut self, operator: usize, readings: Arc<Readings>, schema: &mut Schema) -> Recording {
-        let mut slots = Vec::new();
-        for (name, is_text) in &readings.columns {
-            slots.push(self.slot(name));
-            schema.set(self.slot(name), if *is_text { Type::Text } else { Type::Number });
-        }
-        // A spreadsheet may have turned 007 into 7, or 7 into 7.0.
-        let plain = |id: &str| id.parse::<f64>().map_or(id.to_lowercase(), |number| number.to_string());
-        let field = &self.program.motes;
-        let mut by_id: BTreeMap<String, usize> = BTreeMap::new();
-        by_id.extend(field.sensing().map(|mote| (plain(&field.ids[mote]), mote)));
-        by_id.extend(field.sensing().map(|mote| (field.ids[mote].clone(), mote)));
-        let motes = readings.ids.iter().map(|id| by_id.get(id).or(by_id.get(&plain(id))).copied()).collect();
-        let earliest = self.files.iter().flatten().filter_map(|file| file.origin).fold(f64::INFINITY, f64::min);
-        let shift = match readings.origin.zip(self.definition.query.operators[operator].rate) {
-            Some((origin, rate)) => ((origin - earliest) * rate).round() as u64,
-            None => readings.first - self.program.first,
-        };
-        Recording { words: readings.words.iter().map(|word| self.word(word)).collect(), readings, slots, motes, shift }
     }
 
     fn check_filter(&self, operator: usize, conditions: &[Expression], input: &Schema) -> Option<()> {
@@ -283,72 +231,6 @@ impl Compiler<'_> {
             output.set(self.slot(name), kind.unwrap_or(Type::Unknown));
         }
         Some(Step::Map { set: bound.into_iter().collect::<Option<_>>()?, keep: kept })
-    }
-
-    fn window(&self, part: &Part, spans: [Span; 2], period: Option<f64>) -> Option<Window> {
-        let entry = part.at("window");
-        entry.require(period != Some(0.0), || "needs one period, and the sources upstream have several".into())?;
-        let epochs = |span: Span| {
-            let (stated, loaded) = match (span, period) {
-                (Span::Epochs(epochs), _) => (epochs, epochs),
-                (Span::Seconds(seconds), Some(period)) => (seconds / (period * self.load), seconds / period),
-                // Nothing runs without a period.
-                (Span::Seconds(_), None) => (1.0, 1.0),
-            };
-            let is_whole = stated > 0.5 && (stated - stated.round()).abs() < 1e-6 && loaded <= LONGEST_WINDOW;
-            entry.require(is_whole, || {
-                let period = period.map(|period| format!(" of {}", Dimension::Time.format(period * self.load, 6)));
-                let (epochs, period) = (words::rounded(stated, 6), period.unwrap_or_default());
-                format!("spans {epochs} epochs{period}; a window needs a whole number of them, up to 10⁹")
-            })?;
-            Some(loaded.round().max(1.0) as u64)
-        };
-        let window = Window { size: epochs(spans[0])?, slide: epochs(spans[1])? };
-        entry.require(window.overlap() <= OVERLAP, || {
-            format!("has a size of more than {OVERLAP} times its slide, which is the limit")
-        })?;
-        Some(window)
-    }
-
-    fn aggregate(
-        &mut self,
-        part: &Part,
-        group_by: &[String],
-        compute: &Named,
-        input: &Schema,
-        output: &mut Schema,
-    ) -> Option<Aggregate> {
-        *output = Schema { attributes: vec![(EPOCH, Type::Number)], is_open: false };
-        let keys = self.pass(group_by, &part.at("group_by"), input, output)?;
-        part.at("group_by").require(!keys.contains(&EPOCH), || "lists epoch, which the window groups by".into())?;
-        let dealt = output.attributes.iter().any(|known| known.1 == Type::Unknown).then_some(1.0);
-        let (mut totals, mut outputs) = (Vec::new(), Vec::new());
-        for (name, value) in compute {
-            let (entry, slot) = (named(part, "compute", name), self.slot(name));
-            let kind = or_refuse(self.type_of(value, Place::Aggregate, input), &entry)?;
-            entry.require(!keys.contains(&slot), || format!("{name} is in group_by too; choose another name"))?;
-            let mut stray = None;
-            let bound = value.replaced(&mut |part| match (part, part.as_aggregate()) {
-                (_, Some((function, argument))) => {
-                    totals.push((function, argument.map_or(Expression::Number(1.0), |argument| self.bind(argument))));
-                    Some(Expression::Slot(keys.len() + totals.len()))
-                }
-                (Expression::Name(name), _) => {
-                    let slot = self.slot(name);
-                    let place = [EPOCH].iter().chain(&keys).position(|&key| key == slot);
-                    stray = stray.take().or(place.is_none().then(|| name.clone()));
-                    place.map(Expression::Slot)
-                }
-                _ => None,
-            });
-            if let Some(name) = stray {
-                return entry
-                    .refuse(format!("uses {name} outside an aggregate; add it to group_by, or write avg({name})"));
-            }
-            outputs.push((slot, self.bind(&bound)));
-            output.set(slot, kind);
-        }
-        Some(Aggregate { window: Window::EACH_EPOCH, keys, dealt, totals, outputs })
     }
 }
 

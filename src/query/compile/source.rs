@@ -1,0 +1,56 @@
+//! Binds a source to its file, its generators and its motes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Compiler, named, or_refuse};
+use crate::query::expression::{EMPTY, Place, Type};
+use crate::query::feed::{Feed, Recording};
+use crate::query::logic::Named;
+use crate::query::program::{EPOCH, Schema};
+use crate::query::readings::Readings;
+
+impl Compiler<'_> {
+    pub(super) fn source(&mut self, operator: usize, generators: &Named, schema: &mut Schema) -> Option<Feed> {
+        let (part, motes) = (&self.definition.parts[operator], self.program.motes.clone());
+        schema.set(EPOCH, Type::Number);
+        let mut own = Vec::new();
+        for (name, texts, kind) in motes.columns() {
+            let is_text = |text: &String| kind == Type::Text && !text.is_empty();
+            let value = |text: &String| if is_text(text) { self.word(text) } else { text.parse().unwrap_or(EMPTY) };
+            let values = texts.iter().map(value).collect();
+            own.push((self.slot(name), values));
+            schema.set(self.slot(name), if motes.ids.is_empty() { Type::Unknown } else { kind });
+        }
+        let recording = self.files[operator].clone().map(|readings| self.recording(operator, readings, schema));
+        schema.is_open = recording.is_none() && generators.is_empty();
+        let mut bound = Vec::new();
+        for (name, generator) in generators {
+            let kind = or_refuse(self.type_of(generator, Place::Generator, schema), &named(part, "attributes", name))?;
+            bound.push((self.slot(name), self.bind(generator)));
+            schema.set(self.slot(name), kind);
+        }
+        Some(Feed { own, recording, generators: bound })
+    }
+
+    fn recording(&mut self, operator: usize, readings: Arc<Readings>, schema: &mut Schema) -> Recording {
+        let mut slots = Vec::new();
+        for (name, is_text) in &readings.columns {
+            slots.push(self.slot(name));
+            schema.set(self.slot(name), if *is_text { Type::Text } else { Type::Number });
+        }
+        // A spreadsheet may have turned 007 into 7, or 7 into 7.0.
+        let plain = |id: &str| id.parse::<f64>().map_or(id.to_lowercase(), |number| number.to_string());
+        let field = &self.program.motes;
+        let mut by_id: BTreeMap<String, usize> = BTreeMap::new();
+        by_id.extend(field.sensing().map(|mote| (plain(&field.ids[mote]), mote)));
+        by_id.extend(field.sensing().map(|mote| (field.ids[mote].clone(), mote)));
+        let motes = readings.ids.iter().map(|id| by_id.get(id).or(by_id.get(&plain(id))).copied()).collect();
+        let earliest = self.files.iter().flatten().filter_map(|file| file.origin).fold(f64::INFINITY, f64::min);
+        let shift = match readings.origin.zip(self.definition.query.operators[operator].rate) {
+            Some((origin, rate)) => ((origin - earliest) * rate).round() as u64,
+            None => readings.first - self.program.first,
+        };
+        Recording { words: readings.words.iter().map(|word| self.word(word)).collect(), readings, slots, motes, shift }
+    }
+}
