@@ -44,13 +44,15 @@ pub const FIELD: Field = Field::new(
     "The motes on the network, whose metrics Headwater predicts.",
 );
 
+/// Reads the file of the source at an entry, given its period.
+type Importer<'a> = &'a mut dyn FnMut(&Entry, Option<f64>) -> Option<Arc<Readings>>;
+
 /// What a scenario holds outside the query.
 pub struct Surroundings<'a> {
     /// `Some(None)` if the scenario has no network, and `None` if it was refused.
     pub network: Option<Option<Arc<Network>>>,
     pub run: Option<&'a mut Run>,
-    /// Reads the file of the source at this entry, given its period.
-    pub readings: &'a mut dyn FnMut(&Entry, Option<f64>) -> Option<Arc<Readings>>,
+    pub readings: Importer<'a>,
 }
 
 /// Checks the query against its data. Gives `Some(None)` if there are no motes to run it on.
