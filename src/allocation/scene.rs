@@ -50,7 +50,7 @@ pub struct SceneField {
     /// The coulombs that a mote can use.
     pub charge: f64,
     /// Where regions have allocations of their own: what the whole decision comes to.
-    pub by_region: Option<Outcome>,
+    pub by_region: Option<(Outcome, Rating)>,
 }
 
 /// An allocation on the field.
@@ -102,7 +102,7 @@ fn outcome(rater: &Rater, allocations: &[Allocation]) -> Option<Outcome> {
 impl Scene {
     pub fn new(settings: &Settings) -> Self {
         let (rater, space) = (Rater::new(settings), &settings.spaces.second);
-        let Decision { trace, front, allocations, .. } = rater.decide();
+        let Decision { trace, front, allocations, rating, .. } = rater.decide();
         let best = &trace.leader().allocation;
         let is_whole = space.allocations().nth(SHOWN).is_none();
         let candidates: Box<dyn Iterator<Item = Allocation>> = if is_whole {
@@ -170,7 +170,7 @@ impl Scene {
                     base: field.tree.base,
                     hops: field.tree.hops.iter().map(|hop| hop.map(|hop| (hop.parent, hop.delivery))).collect(),
                     charge: field.mote.usable * field.mote.battery,
-                    by_region: (allocations.len() > 1).then(|| outcome(&rater, &allocations)).flatten(),
+                    by_region: (allocations.len() > 1).then(|| outcome(&rater, &allocations).zip(rating)).flatten(),
                 })
             }),
             vertices,

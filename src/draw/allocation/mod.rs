@@ -49,7 +49,8 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     // Until the reader picks an allocation, the field shows the decision, which may differ from region to region.
     let by_region =
         scene.field.as_ref().and_then(|field| field.by_region.as_ref()).filter(|_| item.or(stepped).is_none());
-    let outcome = by_region.or(scene.vertices[vertex].outcome.as_ref());
+    let outcome = by_region.map(|decided| &decided.0).or(scene.vertices[vertex].outcome.as_ref());
+    let rating = by_region.map(|decided| &decided.1).or(scene.vertices[vertex].rating.as_ref());
     let under = if by_region.is_some() { "each region's allocation".to_owned() } else { words::shorten(&name, 50) };
     let field = scene.field.as_ref().zip(outcome);
     let tree = field.map(|(field, outcome)| tree::figure(field, outcome, &under));
@@ -57,7 +58,11 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     let (sweep_beside, sweep_under) = if field.is_some() { (sweep, None) } else { (None, sweep) };
     Panels {
         system: [diagram].into_iter().chain(tree).collect(),
-        details: energy.into_iter().chain(scores::figure(scene, vertex)).chain(sweep_under).collect(),
+        details: energy
+            .into_iter()
+            .chain(rating.map(|rating| scores::figure(scene, rating.clone())))
+            .chain(sweep_under)
+            .collect(),
         listings: listings::all(scene, outcome, &under, view.result()),
         steps: (scene.steps.len() > 1).then(|| Steps {
             figure: lattice.id,

@@ -24,14 +24,14 @@ pub fn figure(scene: &Scene, selected: usize) -> Option<Figure> {
         y: Axis::new(COVERAGE_FLOOR.label, COVERAGE_FLOOR.unit),
         series: vec![
             Series { marks: others.collect(), ..Series::default() },
-            Series { label: "Pareto front".into(), style: Some(0), line: corners.map(Some).collect(), marks: front },
+            Series { label: String::new(), style: Some(0), line: corners.map(Some).collect(), marks: front },
         ],
         is_low: true,
         ..Chart::default()
     };
     (scene.steps.len() > 1 && !scene.front.is_empty()).then(|| Figure {
         id: "pareto",
-        title: "Lifetime against coverage floor".into(),
+        title: "The Pareto front of lifetime and coverage floor".into(),
         description: format!("On the Pareto front: {description}"),
         body: Body::of(chart),
     })

@@ -17,8 +17,7 @@ pub struct Scores {
     rating: Rating,
 }
 
-pub fn figure(scene: &Scene, vertex: usize) -> Option<Figure> {
-    let rating = scene.vertices[vertex].rating.clone()?;
+pub fn figure(scene: &Scene, rating: Rating) -> Figure {
     let parts = scene.goals.iter().zip(&rating.verdicts).take(MOST_ROWS);
     let parts = parts.map(|(goal, verdict)| {
         format!("{} is {}, for a QoS of {:.2}", goal.of, show(verdict.value, goal.unit, 3), verdict.qos)
@@ -29,7 +28,7 @@ pub fn figure(scene: &Scene, vertex: usize) -> Option<Figure> {
         "Why it is infeasible".to_owned()
     };
     let description = parts.collect::<Vec<_>>().join("; ") + ".";
-    Some(Figure { id: "scores", title, description, body: Body::of(Scores { goals: scene.goals.clone(), rating }) })
+    Figure { id: "scores", title, description, body: Body::of(Scores { goals: scene.goals.clone(), rating }) }
 }
 
 impl Picture for Scores {

@@ -141,7 +141,8 @@ fn prediction(result: &PointResult) -> Option<String> {
     let [lifetime, floor, energy] = [LIFETIME, COVERAGE_FLOOR, ENERGY]
         .map(|measure| Some(show(result.metric(measure.name).analytic()?, measure.unit, 3)));
     let subject = if result.detail.contains_key("trace") { "The field" } else { "With the current one, the field" };
-    let saves = result.detail.get("search").is_some_and(|search| search["objective"] == "energy");
+    let saves =
+        result.detail.get("search").is_some_and(|search| search["objective"] == "energy" && search["method"] != "none");
     let cost = if saves { format!(", on the least energy found: {} J a day", energy?) } else { String::new() };
     Some(format!("{subject} lasts {}, until mote {mote} dies, with a coverage floor of {}{cost}.", lifetime?, floor?))
 }
