@@ -7,7 +7,7 @@ use headwater::scenario::{self, Document};
 use headwater::sim::Cache;
 use headwater::study::{Focus, Replay, Schedule, Tally};
 use headwater::web::paint::paint;
-use headwater::web::workers::protocol::{decode, encode};
+use headwater::web::workers::protocol::{Reply, RunId, Watch, decode, encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
@@ -45,8 +45,15 @@ fn scenes_and_replays_arrive_unchanged() {
     for (_, name, text) in scenario::examples() {
         let (scenario, cache) = (briefly(text), Cache::default());
         let mut replay = Replay::new(&scenario, scenario.outline().first_point(), 1).unwrap();
-        let shown = (replay.scene(&cache), replay.window(Focus { from: 5.0, to: 25.0, item: Some(1) }, &cache));
-        assert!(sent(&shown) == shown, "{name}");
+        let focus = Focus { from: 5.0, to: 25.0, item: Some(1) };
+        let shown = (replay.scene(&cache), replay.window(focus, &cache));
+        let watch = Watch { run: RunId::default(), focus };
+        let replies = [Reply::Scene(watch.run, Some(shown.0.clone())), Reply::Window(watch, shown.1.clone())]
+            .map(|reply| sent(&reply));
+        assert!(
+            matches!(replies, [Reply::Scene(_, Some(scene)), Reply::Window(_, window)] if scene == shown.0 && window == shown.1),
+            "{name}"
+        );
     }
 }
 
@@ -61,7 +68,8 @@ fn shapes_land_on_the_devices_pixels() {
         &canvas,
         &Frame { width: 40.0, height: 20.0, theme },
         3.0,
-        &Drawing { shapes: vec![square], targets: Vec::new() },
+        [0.0; 2],
+        &Drawing { shapes: vec![square], ..Drawing::default() },
     )
     .unwrap();
     assert_eq!((canvas.width(), canvas.height()), (120, 60));

@@ -44,6 +44,8 @@ pub struct Scene {
 pub struct SceneField {
     pub ids: Vec<String>,
     pub positions: Vec<Position>,
+    /// Whether those are the nodes' own, and not only for drawing.
+    pub is_placed: bool,
     pub base: usize,
     /// Each node's parent, and the chance that one transmission reaches it.
     pub hops: Vec<Option<(usize, f64)>>,
@@ -167,6 +169,7 @@ impl Scene {
                 Some(SceneField {
                     ids: field.program.motes.ids.clone(),
                     positions: field.network.as_ref()?.drawn_positions(),
+                    is_placed: field.network.as_ref()?.has_all_positions(),
                     base: field.tree.base,
                     hops: field.tree.hops.iter().map(|hop| hop.map(|hop| (hop.parent, hop.delivery))).collect(),
                     charge: field.mote.usable * field.mote.battery,

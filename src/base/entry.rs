@@ -146,6 +146,14 @@ impl<'a> Entry<'a> {
         Entry { problems, ..self.clone() }
     }
 
+    /// The same place, whose problems go where those of `other` do.
+    pub fn reporting_as<'b>(&self, other: &Entry<'b>) -> Entry<'b>
+    where
+        'a: 'b,
+    {
+        self.reporting_to(other.problems)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

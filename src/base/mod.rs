@@ -4,6 +4,7 @@ mod check;
 mod entry;
 pub mod json_text;
 pub mod limits;
+mod order;
 mod path;
 mod problem;
 pub mod quantity;
@@ -12,5 +13,6 @@ pub mod words;
 
 pub use check::{check, expected};
 pub use entry::Entry;
+pub use order::Order;
 pub use path::Path;
 pub use problem::{Problem, Problems, Refusal};

@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 
 use clap::{Parser, Subcommand};
 
+use super::drawing;
 use super::input::Input;
 
 /// Operator allocation, offloading and replication for stream queries in sensor and mobile wireless networks.
@@ -30,10 +31,22 @@ pub enum Command {
         /// Print every metric as CSV
         #[arg(long)]
         csv: bool,
+        /// With --csv, print each replication's values in place of their means
+        #[arg(long, requires = "csv")]
+        by_replication: bool,
         /// Threads to use, which changes no result [default: one for each core]
         #[arg(long, short, value_name = "N")]
         jobs: Option<NonZeroU16>,
     },
+    /// Run a scenario, and write the page's charts and diagrams as SVG or PNG
+    Draw {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        options: drawing::Options,
+    },
+    /// Print a JSON Schema of scenario files, for editors
+    Schema,
     /// Print a link that opens the scenario in the page, with the files that it names
     Link {
         #[command(flatten)]
@@ -42,12 +55,4 @@ pub enum Command {
         #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
         base: String,
     },
-}
-
-impl Command {
-    pub fn input(&self) -> &Input {
-        match self {
-            Self::Run { input, .. } | Self::Link { input, .. } => input,
-        }
-    }
 }

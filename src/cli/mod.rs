@@ -1,6 +1,7 @@
 //! The command line: arguments, files and threads.
 
 mod arguments;
+mod drawing;
 mod input;
 mod runner;
 
@@ -11,14 +12,21 @@ use clap::Parser;
 
 use crate::base::{Refusal, words};
 use crate::report::{self, Table};
-use crate::scenario::{Outline, link};
+use crate::scenario::{Outline, json_schema, link};
 use crate::study::Results;
 use arguments::{Arguments, Command};
+use input::Input;
 
 enum Failure {
     /// The input's name, and what is wrong with it.
     Refused(String, Refusal),
     Other(String),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Other(message)
+    }
 }
 
 /// Exit status 0 is success, 2 is a refused scenario or file, and 1 is anything else.
@@ -44,20 +52,32 @@ pub fn main() -> ExitCode {
 }
 
 fn perform(command: Command) -> Result<(), Failure> {
-    let input = command.input();
-    let (document, scenario) = input.load().map_err(|refusal| Failure::Refused(input.name(), refusal))?;
-    let outline = &scenario.outline;
+    let load = |input: &Input| input.load().map_err(|refusal| Failure::Refused(input.name(), refusal));
     match command {
-        Command::Run { json, csv, jobs, .. } => {
-            let results = runner::run(&scenario, jobs).map_err(Failure::Other)?;
-            let format = if csv { report::to_csv } else { to_text };
-            print(&if json { results.to_json() } else { format(outline, &results) })?;
-            report::warnings(outline, &results).iter().for_each(|warning| tell(&format!("warning: {warning}")));
+        Command::Run { input, json, csv, by_replication, jobs } => {
+            let (_, scenario) = load(&input)?;
+            let tally = runner::run(&scenario, jobs, by_replication)?;
+            let (outline, results) = (&scenario.outline, tally.results());
+            print(&match (json, csv, by_replication) {
+                (true, ..) => results.to_json(),
+                (_, true, true) => report::to_csv_by_replication(outline, &tally),
+                (_, true, false) => report::to_csv(outline, results),
+                _ => to_text(outline, results),
+            })?;
+            warn(outline, results);
             Ok(())
         }
-        Command::Link { base, .. } => {
-            let fragment = link::fragment(&document);
-            if fragment.len() > link::LONGEST {
+        Command::Draw { input, options } => {
+            let (_, scenario) = load(&input)?;
+            let point = options.check(&scenario)?;
+            let tally = runner::run(&scenario, None, false)?;
+            warn(&scenario.outline, tally.results());
+            print(&options.write(&scenario, tally.results(), point)?)
+        }
+        Command::Schema => print(&format!("{:#}\n", json_schema())),
+        Command::Link { input, base } => {
+            let fragment = link::fragment(&load(&input)?.0);
+            if fragment.len() > link::LONGEST_FOR_MAIL {
                 tell(&format!(
                     "warning: the link has {}, and chat or mail may cut it off",
                     words::counted(fragment.len(), "character")
@@ -68,8 +88,13 @@ fn perform(command: Command) -> Result<(), Failure> {
     }
 }
 
+fn warn(outline: &Outline, results: &Results) {
+    report::warnings(outline, results).iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
+
 fn to_text(outline: &Outline, results: &Results) -> String {
     let mut paragraphs: Vec<String> = outline.title.iter().map(|title| words::printable(title) + "\n").collect();
+    paragraphs.extend(outline.previews.iter().map(|preview| words::printable(preview) + "\n"));
     if outline.sweep.axes.is_empty() {
         paragraphs.extend(report::answer(outline, results, 0).map(|answer| words::printable(&answer) + "\n"));
         paragraphs.push(Table::of_point(outline, &results.points[0]).to_text());

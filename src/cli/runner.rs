@@ -8,13 +8,13 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::scenario::Scenario;
 use crate::sim::Cache;
-use crate::study::{Results, Schedule, Tally};
+use crate::study::{Schedule, Tally};
 
 /// More threads than this would only take time to start.
 const MOST_THREADS: usize = 256;
 
 /// Shows a progress bar if standard error is a terminal.
-pub fn run(scenario: &Scenario, jobs: Option<NonZeroU16>) -> Result<Results, String> {
+pub fn run(scenario: &Scenario, jobs: Option<NonZeroU16>, keeps_records: bool) -> Result<Tally, String> {
     let outline = &scenario.outline;
     let tasks = outline.runs() + outline.replications.len() as u64;
     let threads =
@@ -23,7 +23,7 @@ pub fn run(scenario: &Scenario, jobs: Option<NonZeroU16>) -> Result<Results, Str
     let pool = pool.map_err(|error| format!("cannot start {threads} threads: {error}"))?;
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left").expect("the template is sound");
     let bar = ProgressBar::new(tasks).with_style(style);
-    let (cache, tally) = (Cache::default(), Mutex::new(Tally::new(outline)));
+    let (cache, tally) = (Cache::default(), Mutex::new(Tally::new(outline).keeping_records(keeps_records)));
     pool.install(|| {
         Schedule::new(outline).par_bridge().for_each(|task| {
             let output = task.perform(scenario, &cache);
@@ -32,5 +32,5 @@ pub fn run(scenario: &Scenario, jobs: Option<NonZeroU16>) -> Result<Results, Str
         });
     });
     bar.finish_and_clear();
-    Ok(tally.into_inner().unwrap_or_else(PoisonError::into_inner).into_results())
+    Ok(tally.into_inner().unwrap_or_else(PoisonError::into_inner))
 }

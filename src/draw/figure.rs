@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use super::{Drawing, Theme};
+use super::{Drawing, Theme, Tool};
 use crate::study::Window;
 
 /// The room that a figure is drawn in, and its colours.
@@ -40,6 +40,11 @@ pub(super) trait Picture: Any + Debug {
     fn height(&self, width: f64) -> f64;
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing;
+
+    /// The tools that work on it, `Look` first. A picture with any can also be zoomed.
+    fn tools(&self) -> &'static [Tool] {
+        &[]
+    }
 }
 
 /// A picture of any type. Equal ones need no repainting.
@@ -62,6 +67,10 @@ impl PartialEq for Body {
 }
 
 impl Figure {
+    pub fn tools(&self) -> &'static [Tool] {
+        self.body.picture.tools()
+    }
+
     pub fn height(&self, width: f64) -> f64 {
         self.body.picture.height(width).round()
     }

@@ -2,6 +2,7 @@
 
 use super::shapes::distance;
 use super::{Point, Rect};
+use crate::base::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Map {
@@ -29,8 +30,21 @@ impl Map {
     }
 
     pub fn place(&self, position: Point, area: Rect) -> Point {
-        let scale = (area.width / self.extent[0]).min(area.height / self.extent[1]);
-        [0, 1].map(|axis| area.centre()[axis] + (position[axis] - self.centre[axis]) * scale)
+        [0, 1].map(|axis| area.centre()[axis] + (position[axis] - self.centre[axis]) * self.scale(area))
+    }
+
+    /// The position at a place, with no more digits than a pixel is worth.
+    pub fn position(&self, place: Point, area: Rect) -> Point {
+        let digits = libm::ceil(libm::log10(self.scale(area))).clamp(0.0, 12.0);
+        let power = libm::exp10(digits).round();
+        [0, 1].map(|axis| {
+            ((self.centre[axis] + (place[axis] - area.centre()[axis]) / self.scale(area)) * power).round() / power + 0.0
+        })
+    }
+
+    /// Pixels for each metre.
+    fn scale(&self, area: Rect) -> f64 {
+        (area.width / self.extent[0]).min(area.height / self.extent[1])
     }
 }
 
@@ -42,7 +56,7 @@ pub fn gaps(places: &[Point]) -> Vec<f64> {
     // This runs for every frame of a replay, so a large network gets fewer samples.
     let samples = (40_000 / places.len()).clamp(3, 40);
     let mut gaps: Vec<f64> = places.iter().step_by(places.len().div_ceil(samples)).map(nearest).collect();
-    gaps.sort_by(f64::total_cmp);
+    gaps.order_by(f64::total_cmp);
     gaps
 }
 

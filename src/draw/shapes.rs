@@ -1,6 +1,6 @@
 //! The shapes that every figure is made of, in CSS pixels from the top left.
 
-use super::Color;
+use super::{Color, Part};
 
 pub type Point = [f64; 2];
 
@@ -93,6 +93,11 @@ impl Stroke {
         Self { is_dashed, ..self }
     }
 
+    /// The lengths of a dash and of a gap.
+    pub fn dashes(self) -> Option<[f64; 2]> {
+        self.is_dashed.then_some([3.0 * self.width, 2.2 * self.width])
+    }
+
     pub fn dashed(self) -> Self {
         self.dashed_if(true)
     }
@@ -179,6 +184,8 @@ pub struct Drawing {
     /// From back to front.
     pub shapes: Vec<Shape>,
     pub targets: Vec<Target>,
+    /// What can be edited, and where it is.
+    pub parts: Vec<(Rect, Part)>,
 }
 
 impl Drawing {

@@ -1,5 +1,8 @@
 //! Colours, for a light and a dark ground. `www/style.css` has the same ground, ink and accent.
 
+/// The system's own font, whatever it is.
+pub const FONT: &str = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif";
+
 /// Red, green, blue, and opacity from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color(pub [u8; 3], pub f64);

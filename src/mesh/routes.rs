@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 
+use crate::base::Order;
 use crate::network::{Node, World};
 
 const UNREACHABLE: u32 = u32::MAX;
@@ -54,7 +55,7 @@ impl Routes {
             let onward = |&node: &Node| Some((if next == self.last { 0 } else { self.hops(next, node)? }, node));
             let mut replicas: Vec<(u32, Node)> =
                 hosts[next].iter().filter(|&&node| world.is_up(node)).filter_map(onward).collect();
-            replicas.sort_unstable_by(|a, b| b.cmp(a));
+            replicas.order_by(|a, b| b.cmp(a));
             self.valid_from -= 1;
             let hops = &mut self.hops[self.valid_from * self.nodes..][..self.nodes];
             spread(hops, replicas, &mut self.queue, world);
@@ -93,7 +94,7 @@ impl Routes {
             let Some(fewer) = remaining.checked_sub(1) else { break };
             let neighbours = front.iter().flat_map(|&node| world.links.receivers(node)).copied();
             (front, remaining) = (neighbours.filter(|&next| self.hops(stage, next) == Some(fewer)).collect(), fewer);
-            front.sort_unstable();
+            front.order();
             front.dedup();
         }
         self.choices.push((stage, node, replicas[first]));

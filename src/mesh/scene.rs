@@ -15,6 +15,8 @@ pub struct Scene {
     pub ids: Vec<String>,
     /// At time 0, as are the links.
     pub positions: Vec<Position>,
+    /// Whether the nodes stand still, and where the scenario says.
+    pub is_placed: bool,
     /// If nodes move, a rectangle that they stay in.
     pub bounds: Option<[Position; 2]>,
     pub links: Vec<(Node, Node)>,
@@ -38,6 +40,7 @@ impl Scene {
         let names = settings.stages.iter().map(|stage| stage.name.clone());
         Self {
             ids: network.nodes().map(|node| network.id(node).to_owned()).collect(),
+            is_placed: settings.mobility.is_none() && network.has_all_positions(),
             bounds: settings.mobility.as_ref().filter(|_| positions.is_some()).map(|mobility| mobility.bounds),
             positions: positions.unwrap_or_else(|| network.drawn_positions()),
             links: if link_count <= MOST_LINKS { links.pairs().collect() } else { Vec::new() },

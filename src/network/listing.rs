@@ -52,6 +52,40 @@ impl Listing {
         Ok(node)
     }
 
+    /// Each node's id and position.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, Option<Position>)> {
+        self.ids.iter().map(String::as_str).zip(self.positions.iter().copied())
+    }
+
+    /// Lets a node be declared again at another position.
+    pub(super) fn unplace(&mut self, id: &str) {
+        self.by_id.get(id).into_iter().for_each(|&node| self.positions[node as usize] = None);
+    }
+
+    /// The same without these nodes and their links. Fails with the index of an id that it does not have.
+    pub(super) fn without(self, ids: &[String]) -> Result<Self, usize> {
+        let mut places = vec![Some(0); self.ids.len()];
+        for (index, id) in ids.iter().enumerate() {
+            places[*self.by_id.get(id).ok_or(index)? as usize] = None;
+        }
+        let mut kept = Self::default();
+        for (node, place) in places.iter_mut().enumerate().filter(|(_, place)| place.is_some()) {
+            *place = kept.add_node(&self.ids[node], self.positions[node]).ok();
+            for (name, values) in &self.attributes {
+                place
+                    .zip(values.get(node))
+                    .into_iter()
+                    .for_each(|(place, value)| kept.set_attribute(place, name, value.clone()));
+            }
+        }
+        kept.arcs = self
+            .arcs
+            .iter()
+            .filter_map(|&(from, to, stated)| Some((places[from as usize]?, places[to as usize]?, stated)))
+            .collect();
+        Ok(kept)
+    }
+
     /// Gives a node an attribute of its own, such as its room.
     pub fn set_attribute(&mut self, node: Node, name: &str, value: String) {
         let known = self.attributes.iter().position(|known| known.0.eq_ignore_ascii_case(name));

@@ -1,6 +1,7 @@
 //! Networks: their nodes and links, and nodes that move, fail and recover.
 
 pub mod churn;
+mod drawing;
 mod links;
 mod listing;
 pub mod movement;

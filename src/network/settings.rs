@@ -54,7 +54,7 @@ pub const NETWORK: Field = Field::new(
             .derived("a grid's spacing"),
         quality::RATE,
         quality::DELIVERY,
-        Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others.")
+        Field::new("nodes", "Listed nodes", Kind::List(&NODE), "They add to any others, or move them.")
             .starter(r#"{"id": "new"}"#)
             .on_request(),
         Field::new("links", "Listed links", Kind::List(&LINK), "They add to those within range.")
@@ -64,9 +64,10 @@ pub const NETWORK: Field = Field::new(
             "file",
             "File",
             Kind::Either(&Kind::File, &Kind::List(&Kind::File)),
-            "A list of positions or of links, or several files to combine.",
+            "Positions, links or movement in any of the known formats, or several files to combine.",
         )
         .text_only(),
+        Field::new("without", "Without", Kind::List(&Kind::Node), "Nodes to leave out, with their links.").on_request(),
         Field::new("columns", "Columns", Kind::List(&Kind::Text), "The fields of a file that has no header.")
             .text_only(),
     ]),
@@ -87,11 +88,16 @@ pub fn read(entry: &Entry, imported: Option<Listing>, seed: Option<u64>) -> Opti
     let steps = [
         grid.optional(|grid| add_grid(grid, &mut listing)).is_some(),
         random.optional(|random| add_random(random, &mut listing, seed?)).is_some(),
-        entry.get("nodes").each(|node| add_node(node, &mut listing)).is_some(),
+        add_listed(&entry.get("nodes"), &mut listing).is_some(),
         entry.get("links").each(|link| add_link(link, &mut listing)).is_some(),
     ];
     if steps.contains(&false) {
         return None;
+    }
+    let without = entry.get("without");
+    if without.is_stated() {
+        let refuse = |index: usize| without.items()[index].refuse("is not a node of the network");
+        listing = listing.without(&without.each(Entry::text)?).map_or_else(refuse, Some)?;
     }
     entry.require(!listing.ids.is_empty(), || "has no nodes; give it grid, random, nodes, links or file".to_owned())?;
     link_by_range(entry, &mut listing)?;
@@ -127,6 +133,13 @@ fn add_random(random: &Entry, listing: &mut Listing, seed: u64) -> Option<()> {
         let mut stream = Seed::new(seed, 0).stream(Purpose::POSITIONS, id);
         listing.add_node(&id.to_string(), Some([stream.uniform() * width, stream.uniform() * height])).ok().map(drop)
     })
+}
+
+/// A listed position takes the place of one from a grid or a file, but not of another listed one.
+fn add_listed(nodes: &Entry, listing: &mut Listing) -> Option<()> {
+    let placed = nodes.items().into_iter().filter(|node| node.get("x").is_stated());
+    placed.filter_map(|node| node.get("id").text()).for_each(|id| listing.unplace(&id));
+    nodes.each(|node| add_node(node, listing)).map(drop)
 }
 
 fn add_node(node: &Entry, listing: &mut Listing) -> Option<()> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use petgraph::Directed;
 use petgraph::csr::Csr;
 
-use crate::base::{Entry, words};
+use crate::base::{Entry, Order, words};
 
 /// A node's index in its network.
 pub type Node = u32;
@@ -73,15 +73,6 @@ impl Network {
         self.positions[node as usize]
     }
 
-    /// Where to draw each node. If some node has no position, all stand in a circle.
-    pub fn drawn_positions(&self) -> Vec<Position> {
-        let in_circle = |node: Node| {
-            let angle = std::f64::consts::TAU * f64::from(node) / self.node_count() as f64;
-            [-libm::cos(angle), -libm::sin(angle)]
-        };
-        self.positions.iter().copied().collect::<Option<_>>().unwrap_or_else(|| self.nodes().map(in_circle).collect())
-    }
-
     /// The nodes that `node` can send to, in order.
     pub fn receivers(&self, node: Node) -> &[Node] {
         self.outgoing.neighbors_slice(node)
@@ -122,10 +113,14 @@ impl Network {
         self.node_count() + self.outgoing.edge_count()
     }
 
+    pub fn find(&self, id: &str) -> Option<Node> {
+        self.by_id.get(id).copied()
+    }
+
     /// The node that `entry` names.
     pub fn read_node(&self, entry: &Entry) -> Option<Node> {
         let id = entry.text()?;
-        self.by_id.get(&id).copied().or_else(|| {
+        self.find(&id).or_else(|| {
             let numbered = self.ids.iter().enumerate().all(|(index, id)| *id == index.to_string());
             let advice = match numbered {
                 true => format!("its ids go from 0 to {}", self.ids.len() - 1),
@@ -137,7 +132,7 @@ impl Network {
 }
 
 fn compress<W: Clone>(nodes: usize, mut arcs: Vec<(Node, Node, W)>) -> Csr<(), W, Directed, Node> {
-    arcs.sort_by_key(|arc| (arc.0, arc.1));
+    arcs.order_by_key(|arc| (arc.0, arc.1));
     arcs.dedup_by_key(|arc| (arc.0, arc.1));
     let mut graph = Csr::from_sorted_edges(&arcs).expect("the arcs were just sorted");
     while graph.node_count() < nodes {

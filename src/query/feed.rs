@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::expression::{EMPTY, Expression, Scope, Type, same_name};
 use super::program::{EPOCH, LOT, MOTE, Program};
 use super::readings::Readings;
+use crate::base::Order;
 use crate::sim::{Purpose, Seed, Stream};
 
 /// The nodes of a field, as a query sees them.
@@ -47,7 +48,7 @@ impl Motes {
                 }
             });
         }
-        texts.sort_unstable();
+        texts.order();
         texts.dedup();
         texts
     }

@@ -1,38 +1,83 @@
-//! Results as tidy CSV: one row for each metric of each point.
+//! Results as tidy CSV: one row for each metric of each point, or of each replication.
 
 use serde_json::Value;
 
 use crate::scenario::Outline;
-use crate::sim::Unit;
-use crate::study::Results;
+use crate::sim::{Measure, Unit};
+use crate::study::{PointResult, Results, Tally};
 
 pub fn to_csv(outline: &Outline, results: &Results) -> String {
-    let keys = outline.sweep.axes.iter().flat_map(|axis| &axis.keys).map(|key| inert(key));
-    let columns = ["status", "metric", "unit", "mean", "low", "high", "n", "exact", "approx"].map(str::to_owned);
-    let rows = results.points.iter().flat_map(|result| {
-        outline.study.measures().iter().filter_map(move |measure| {
-            let metric = result.metrics.get(measure.name)?;
-            let unit = if let Unit::Of(dimension) = measure.unit { dimension.unit() } else { "" };
-            let swept = result.at.values().map(|value| value.as_str().map_or_else(|| value.to_string(), inert));
-            let number = |value: Option<f64>| value.map(|value| Value::from(value).to_string()).unwrap_or_default();
-            let words = [result.status.word(), measure.name, unit].map(str::to_owned);
+    let mut writer = Writer::new(outline, &["mean", "low", "high", "n", "exact", "approx"]);
+    for result in &results.points {
+        for (measure, metric) in
+            outline.study.measures().iter().filter_map(|measure| Some((measure, result.metrics.get(measure.name)?)))
+        {
             let runs = metric.n.map(|runs| runs.to_string()).unwrap_or_default();
-            let numbers = [
-                number(metric.mean),
-                number(metric.low),
-                number(metric.high),
-                runs,
-                number(metric.exact),
-                number(metric.approx),
-            ];
-            Some(swept.chain(words).chain(numbers).collect::<Vec<String>>())
-        })
-    });
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [keys.chain(columns).collect()].into_iter().chain(rows) {
-        writer.write_record(row).expect("all rows have the same length");
+            writer.row(
+                result,
+                measure,
+                &[
+                    number(metric.mean),
+                    number(metric.low),
+                    number(metric.high),
+                    runs,
+                    number(metric.exact),
+                    number(metric.approx),
+                ],
+            );
+        }
     }
-    String::from_utf8_lossy(&writer.into_inner().expect("memory can be written")).into_owned()
+    writer.finish()
+}
+
+/// The tally must have kept its records. Replications count from 1.
+pub fn to_csv_by_replication(outline: &Outline, tally: &Tally) -> String {
+    let mut writer = Writer::new(outline, &["replication", "value"]);
+    for (point, result) in tally.results().points.iter().enumerate() {
+        for (replication, values) in (1u32..).zip(tally.records(point)) {
+            for (measure, value) in outline.study.measures().iter().zip(values).filter(|(_, value)| value.is_some()) {
+                writer.row(result, measure, &[replication.to_string(), number(*value)]);
+            }
+        }
+    }
+    writer.finish()
+}
+
+/// Every row starts with the swept values, the status, the metric and its unit.
+struct Writer(csv::Writer<Vec<u8>>);
+
+impl Writer {
+    fn new(outline: &Outline, columns: &[&str]) -> Self {
+        let keys = outline.sweep.axes.iter().flat_map(|axis| &axis.keys).map(|key| inert(key));
+        let mut writer = Self(csv::Writer::from_writer(Vec::new()));
+        writer.write(
+            keys.chain(["status", "metric", "unit"].iter().chain(columns).map(|&name| name.to_owned())).collect(),
+        );
+        writer
+    }
+
+    fn row(&mut self, result: &PointResult, measure: &Measure, cells: &[String]) {
+        let unit = if let Unit::Of(dimension) = measure.unit { dimension.unit() } else { "" };
+        let swept = result.at.values().map(|value| value.as_str().map_or_else(|| value.to_string(), inert));
+        self.write(
+            swept
+                .chain([result.status.word(), measure.name, unit].map(str::to_owned))
+                .chain(cells.iter().cloned())
+                .collect(),
+        );
+    }
+
+    fn write(&mut self, cells: Vec<String>) {
+        self.0.write_record(cells).expect("all rows have the same length");
+    }
+
+    fn finish(self) -> String {
+        String::from_utf8_lossy(&self.0.into_inner().expect("memory can be written")).into_owned()
+    }
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map(|value| Value::from(value).to_string()).unwrap_or_default()
 }
 
 /// Text that a spreadsheet will not take for a formula.

@@ -1,10 +1,12 @@
 //! Results in words and tables.
 
+mod comparison;
 mod csv;
 pub mod numbers;
 mod studies;
 mod table;
 
-pub use csv::to_csv;
+pub use comparison::{Comparison, Snapshot};
+pub use csv::{to_csv, to_csv_by_replication};
 pub use studies::{Method, answer, method};
 pub use table::{Table, warnings};

@@ -40,6 +40,8 @@ pub struct Tree {
 pub struct Sketch {
     pub ids: Vec<String>,
     pub positions: Vec<Position>,
+    /// Whether those are the nodes' own, and not only for drawing.
+    pub is_placed: bool,
     pub links: Vec<Link>,
 }
 
@@ -134,6 +136,11 @@ impl Graph {
 
     pub fn sketch(&self, network: &Network) -> Sketch {
         let ids = network.nodes().map(|node: Node| network.id(node).to_owned()).collect();
-        Sketch { ids, positions: network.drawn_positions(), links: self.links.clone() }
+        Sketch {
+            ids,
+            positions: network.drawn_positions(),
+            is_placed: network.has_all_positions(),
+            links: self.links.clone(),
+        }
     }
 }

@@ -10,8 +10,8 @@ use super::address::Address;
 use super::{Document, StudyKind};
 use crate::base::schema::{Field, Kind};
 use crate::base::{Entry, Path, Problem, words};
-use crate::import::{node_list, readings, text};
-use crate::network::Listing;
+use crate::import::network::Survey;
+use crate::import::{readings, text};
 use crate::query::logic::DateOrder;
 use crate::query::readings::Readings;
 
@@ -84,46 +84,51 @@ pub(super) fn check_contents(files: &Entry) {
     }
 }
 
-/// The text of the file that `name` names.
-pub(super) fn contents(name: &Entry, files: &Entry) -> Option<String> {
-    borrowed_contents(name, files).map(Cow::into_owned)
-}
-
-/// The same, without a copy where the document holds the text as it is needed.
-pub(super) fn borrowed_contents<'a>(name: &Entry, files: &Entry<'a>) -> Option<Cow<'a, str>> {
+/// The entry of `[files]` that `name` names.
+fn file<'a>(name: &Entry, files: &Entry<'a>) -> Option<Entry<'a>> {
     let (wanted, files) = (name.text()?, files.pairs());
-    let Some((_, file)) = files.iter().find(|(other, _)| *other == wanted) else {
+    files.iter().find(|(other, _)| *other == wanted).map(|(_, file)| file.clone()).or_else(|| {
         let near = words::nearest(&wanted, files.iter().map(|(name, _)| *name));
         let advice = near.map_or("embed it there, or open it together with the scenario".into(), |near| {
             format!("did you mean {near}?")
         });
-        return name.refuse(format!("is not in [files]; {advice}"));
-    };
-    let bytes = match file.get("text").written().and_then(Value::as_str) {
-        Some(text) if !text.contains('\0') => return Some(text::tidied(text)),
-        Some(text) => text.into(),
-        None => {
-            let digits: String = file.get("base64").text()?.split_whitespace().collect();
-            STANDARD
-                .decode(digits)
-                .map_or_else(|error| file.get("base64").refuse(format!("is not base64: {error}")), Some)?
-        }
-    };
-    text::decode(&bytes).map_or_else(|cause| name.refuse(cause), |text| Some(text.into()))
+        name.refuse(format!("is not in [files]; {advice}"))
+    })
 }
 
-/// The nodes and links in the files that `[network]` names.
-pub(super) fn import_network(root: &Entry) -> Option<Listing> {
-    let network = root.get("network");
-    let columns = network.get("columns").each(Entry::text)?;
-    let mut listing = Listing::default();
-    let mut is_sound = true;
-    for name in network.get("file").one_or_more() {
-        let read =
-            |text: String| node_list::read(&text, &columns, &mut listing).map_or_else(|cause| name.refuse(cause), Some);
-        is_sound &= contents(&name, &root.get("files")).and_then(read).is_some();
+/// The bytes of an entry of `[files]`.
+fn bytes(file: &Value) -> Option<Result<Cow<'_, [u8]>, base64::DecodeError>> {
+    match file["text"].as_str() {
+        Some(text) => Some(Ok(text.as_bytes().into())),
+        None => Some(STANDARD.decode(file["base64"].as_str()?.split_whitespace().collect::<String>()).map(Cow::from)),
     }
-    is_sound.then_some(listing)
+}
+
+pub(super) fn embedded_bytes<'a>(document: &'a Value, name: &str) -> Option<Cow<'a, [u8]>> {
+    bytes(&document["files"][name])?.ok()
+}
+
+fn checked_bytes<'a>(file: &Entry<'a>) -> Option<Cow<'a, [u8]>> {
+    bytes(file.written()?)?.map_or_else(|error| file.get("base64").refuse(format!("is not base64: {error}")), Some)
+}
+
+/// The text of the file that `name` names, without a copy where the document holds it as it is needed.
+fn contents<'a>(name: &Entry, files: &Entry<'a>) -> Option<Cow<'a, str>> {
+    let file = file(name, files)?;
+    match file.get("text").written().and_then(Value::as_str) {
+        Some(text) if !text.contains('\0') => Some(text::tidied(text)),
+        _ => text::decode(&checked_bytes(&file)?).map_or_else(|cause| name.refuse(cause), |text| Some(text.into())),
+    }
+}
+
+/// What each of the files at `names` says of the network.
+pub(super) fn import_surveys(root: &Entry, names: &[Entry]) -> Option<Vec<Survey>> {
+    let columns = root.get("network").get("columns").each(Entry::text)?;
+    let read = |name: &Entry| {
+        Survey::read(&checked_bytes(&file(name, &root.get("files"))?)?, &columns)
+            .map_or_else(|cause| name.refuse(cause), Some)
+    };
+    names.iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
 /// The readings in the file of the operator at `source`, whose epochs are `period` seconds long.
@@ -139,6 +144,5 @@ pub(super) fn import_readings(root: &Entry, source: &Entry, period: Option<f64>)
         dates: source.get("dates").optional(DateOrder::read)?,
         period,
     };
-    readings::read(&borrowed_contents(&name, &root.get("files"))?, &options)
-        .map_or_else(|cause| name.refuse(cause), Some)
+    readings::read(&contents(&name, &root.get("files"))?, &options).map_or_else(|cause| name.refuse(cause), Some)
 }

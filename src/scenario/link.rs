@@ -10,6 +10,9 @@ use crate::base::{Problem, Refusal, limits, words};
 /// The longest fragment that the page's address follows.
 pub const LONGEST: usize = 64_000;
 
+/// Chat and mail programs often cut or break a link that is longer than this.
+pub const LONGEST_FOR_MAIL: usize = 4000;
+
 /// What follows the `#`.
 pub fn fragment(document: &Document) -> String {
     let compressed = miniz_oxide::deflate::compress_to_vec_zlib(document.to_json().as_bytes(), 9);

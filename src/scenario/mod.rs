@@ -1,10 +1,13 @@
 //! A scenario: a document that has been checked, with the settings of each point of its sweep.
 
 mod address;
+mod adoption;
+pub mod change;
 mod chart;
 mod document;
 pub mod edit;
 pub mod files;
+mod json_schema;
 pub mod keys;
 pub mod link;
 mod outline;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 
 pub use chart::ChartChoice;
 pub use document::Document;
+pub use json_schema::json_schema;
 pub use keys::StudyKind;
 pub use outline::Outline;
 pub use studies::examples;

@@ -10,6 +10,8 @@ pub struct Outline {
     pub study: StudyKind,
     pub title: Option<String>,
     pub notes: Option<String>,
+    /// What was read, assumed and skipped in the network's files.
+    pub previews: Vec<String>,
     pub sweep: Sweep,
     pub chart: ChartChoice,
     /// For each point; 0 where nothing is simulated.

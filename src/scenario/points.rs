@@ -8,6 +8,9 @@ use super::{ChartChoice, Document, Outline, Point, Scenario, StudyKind, files};
 use crate::base::{Entry, Path, Problem, Problems, Refusal, check, limits, words};
 use crate::sim::Run;
 
+/// A sweep over many files describes only the first few.
+const MOST_PREVIEWS: usize = 8;
+
 impl Scenario {
     #[doc(hidden)]
     pub fn outline(&self) -> &Outline {
@@ -38,13 +41,15 @@ impl Scenario {
             }
         }
 
+        let mut previews = reader.shared.previews;
+        previews.truncate(MOST_PREVIEWS);
         let mut problems = problems.take();
         problems.extend(found.into_problems(&sweep, document));
         match chart.filter(|_| problems.is_empty() && points.len() == count) {
             Some(chart) => {
                 let (title, notes) = (root.get("title").text(), root.get("notes").text());
                 let replications = points.iter().map(|point| point.run.replications).collect();
-                Ok(Self { outline: Outline { study, title, notes, sweep, chart, replications }, points })
+                Ok(Self { outline: Outline { study, title, notes, previews, sweep, chart, replications }, points })
             }
             None => Err(document.refusal(problems)),
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::files;
 use crate::base::{Entry, Path, Problem, Problems, limits, words};
+use crate::import::network::Survey;
 use crate::network::{self, Network};
 use crate::query::readings::Readings;
 
@@ -18,6 +19,8 @@ pub struct Shared {
     pub(super) swept: Vec<(Path, String)>,
     /// By name, and by the swept values that went into them.
     parts: BTreeMap<(String, String), Part>,
+    /// What was read, assumed and skipped in each file.
+    pub(super) previews: Vec<String>,
     network_size: u64,
     /// The motes and texts that the points so far hold in fields of their own.
     field_size: u64,
@@ -69,11 +72,34 @@ impl Shared {
         })
     }
 
+    /// What the files at `names` say of the network.
+    pub fn surveys(&mut self, root: &Entry, names: &Entry) -> Option<Arc<Vec<Survey>>> {
+        let inputs = [names.path().clone(), Path::of(&["network", "columns"]), Path::of(&["files"])];
+        let mut previews = Vec::new();
+        let surveys = self.part(&format!("{:?}", names.path()), &inputs, root, |root| {
+            let names = names.reporting_as(root).one_or_more();
+            let surveys = files::import_surveys(root, &names)?;
+            previews.extend(
+                names
+                    .iter()
+                    .zip(&surveys)
+                    .filter_map(|(name, survey)| Some(format!("{}: {}", name.text()?, survey.preview()))),
+            );
+            Some(surveys)
+        });
+        self.previews.append(&mut previews);
+        surveys
+    }
+
     /// The `[network]` table's network.
     pub fn network(&mut self, root: &Entry) -> Option<Arc<Network>> {
-        let is_random = root.get("network").get("random").is_stated();
-        let inputs: Vec<Path> =
-            ["network", "files"].into_iter().chain(is_random.then_some("seed")).map(|key| Path::of(&[key])).collect();
+        let (layout, traces) = (root.get("network"), root.get("mobility").get("files"));
+        let mut inputs = vec![layout.path().clone(), traces.path().clone(), Path::of(&["files"])];
+        inputs.extend(layout.get("random").is_stated().then(|| Path::of(&["seed"])));
+        // Traces can stand for the network too.
+        let has_nodes = ["grid", "random", "nodes", "links", "file"].iter().any(|key| layout.get(key).is_stated());
+        let (names, most) = if has_nodes { (layout.get("file"), usize::MAX) } else { (traces, 1) };
+        let surveys = self.surveys(root, &names);
         let mut size = self.network_size;
         let network = self.part("network", &inputs, root, |root| {
             root.get("sweep").require(size <= limits::SWEPT_NETWORK_SIZE, || {
@@ -82,8 +108,11 @@ impl Shared {
                     words::grouped(limits::SWEPT_NETWORK_SIZE)
                 )
             })?;
-            let network =
-                network::settings::read(&root.get("network"), files::import_network(root), root.get("seed").whole())?;
+            let listing = surveys.and_then(|surveys| {
+                Survey::combine(&surveys[..most.min(surveys.len())])
+                    .map_or_else(|(index, cause)| names.one_or_more()[index].reporting_as(root).refuse(cause), Some)
+            });
+            let network = network::settings::read(&root.get("network"), listing, root.get("seed").whole())?;
             size += network.size() as u64;
             Some(network)
         });

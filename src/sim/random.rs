@@ -21,16 +21,19 @@ impl Purpose {
 
 /// The root of one replication's streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Seed(u64);
+pub struct Seed {
+    root: u64,
+    pub replication: u32,
+}
 
 impl Seed {
     pub fn new(seed: u64, replication: u32) -> Self {
-        Self(mix(mix(0, seed), replication.into()))
+        Self { root: mix(mix(0, seed), replication.into()), replication }
     }
 
     /// The stream of the owner with this index.
     pub fn stream(self, purpose: Purpose, owner: u64) -> Stream {
-        Stream(Xoshiro256PlusPlus::seed_from_u64(mix(mix(self.0, key(purpose.0)), owner)))
+        Stream(Xoshiro256PlusPlus::seed_from_u64(mix(mix(self.root, key(purpose.0)), owner)))
     }
 
     /// The stream of the node or operator with this name, which stays the same when others are added.

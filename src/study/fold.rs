@@ -19,6 +19,7 @@ pub struct Tally {
     unsolved: usize,
     runs: u64,
     wanted_runs: u64,
+    keeps_records: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,8 @@ struct Sums {
     next_replication: u32,
     /// One for each measure, once there is a record.
     summaries: Vec<Summary>,
+    /// Each replication's values, if they are kept.
+    records: Vec<Vec<Option<f64>>>,
 }
 
 impl Tally {
@@ -42,7 +45,18 @@ impl Tally {
             unsolved: count,
             runs: 0,
             wanted_runs: outline.runs(),
+            keeps_records: false,
         }
+    }
+
+    /// Whether to keep each replication's values, and not only their sums.
+    pub fn keeping_records(self, keeps_records: bool) -> Self {
+        Self { keeps_records, ..self }
+    }
+
+    /// The values of a point's replications so far, for each measure; none unless they are kept.
+    pub fn records(&self, point: usize) -> &[Vec<Option<f64>>] {
+        &self.sums[point].records
     }
 
     /// Takes the outputs of some tasks. Each task's output must come once.
@@ -116,13 +130,14 @@ impl Tally {
         let sums = &mut self.sums[point as usize];
         sums.summaries.resize(self.measures.len(), Summary::default());
         while let Some(Record { values, findings }) = self.early.remove(&(point, sums.next_replication)) {
-            for (summary, value) in sums.summaries.iter_mut().zip(values) {
+            for (summary, value) in sums.summaries.iter_mut().zip(values.iter().copied()) {
                 value.into_iter().for_each(|value| summary.add(value));
             }
             if let Some(mut findings) = findings {
                 findings.detail.retain(|_, _| sums.next_replication == 0);
                 add_findings(&mut self.results.points[point as usize], *findings);
             }
+            sums.records.extend(self.keeps_records.then_some(values));
             sums.next_replication += 1;
             self.runs += 1;
         }

@@ -40,6 +40,11 @@ pub struct Focus {
 }
 
 impl Focus {
+    /// A window for a replay that stands at `time`, and shows `pace` seconds in each second on the wall.
+    pub fn around(time: f64, pace: f64, item: Option<usize>) -> Self {
+        Self { from: (time - 2.0 * pace).max(0.0), to: time + 14.0 * pace, item }
+    }
+
     pub(super) fn times(self) -> (Time, Time) {
         (Time::from_seconds(self.from), Time::from_seconds(self.to))
     }

@@ -24,6 +24,8 @@ pub enum Step {
     /// Nothing: the scenario came from there.
     None,
     Replace,
+    /// Replaces the entry after a pause: only what is in view has changed.
+    Glance,
     /// A new entry, unless it continues a burst of edits.
     Edit,
     New,
@@ -35,14 +37,40 @@ pub struct Entry {
     pub fragment: Option<String>,
     /// The text, if the fragment does not hold all of it.
     pub text: Option<String>,
-    /// The selected point, if there are several.
+    pub place: Place,
+}
+
+/// What is in view. Whatever is left out is the page's own choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Place {
     pub point: Option<usize>,
+    pub replication: Option<usize>,
+    pub item: Option<usize>,
+    pub step: Option<usize>,
+    /// The second at which the replay stands.
+    pub time: Option<f64>,
+}
+
+impl Place {
+    fn read(link: &str) -> Self {
+        let whole = |name| link::parameter(link, name)?.parse().ok();
+        let time = link::parameter(link, "t")
+            .and_then(|time| time.parse().ok())
+            .filter(|time: &f64| (0.0..f64::INFINITY).contains(time));
+        Self { point: whole("p"), replication: whole("r"), item: whole("i"), step: whole("n"), time }
+    }
+
+    fn parameters(&self) -> String {
+        let wholes = [("p", self.point), ("r", self.replication), ("i", self.item), ("n", self.step)];
+        let wholes = wholes.into_iter().filter_map(|(name, value)| Some(format!("&{name}={}", value?)));
+        wholes.chain(self.time.map(|time| format!("&t={time}"))).collect()
+    }
 }
 
 impl Entry {
     fn hash(&self) -> Option<String> {
         let fragment = self.fragment.as_ref().filter(|fragment| fragment.len() <= link::LONGEST)?;
-        Some(format!("#{fragment}{}", self.point.map(|point| format!("&p={point}")).unwrap_or_default()))
+        Some(format!("#{fragment}{}", self.place.parameters()))
     }
 
     /// The whole link; `None` if the scenario does not fit in one.
@@ -65,23 +93,22 @@ impl Entry {
 pub enum Found {
     /// The address is bare.
     Nothing,
-    /// With the point that the link selects.
-    Scenario(Source, Option<usize>),
+    Scenario(Source, Place),
     /// The address stands for a scenario that only some other tab holds.
     Elsewhere,
 }
 
 pub fn read() -> Found {
     let hash = window().location().hash().unwrap_or_default();
-    let point = link::parameter(&hash, "p").and_then(|point| point.parse().ok());
+    let place = Place::read(&hash);
     match (
         window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string()),
         hash.trim_start_matches('#'),
     ) {
-        (Some(text), _) => Found::Scenario(Source::Text(text), point),
+        (Some(text), _) => Found::Scenario(Source::Text(text), place),
         (None, "") => Found::Nothing,
         (None, LOCAL) => Found::Elsewhere,
-        (None, _) => Found::Scenario(Source::Link(hash), point),
+        (None, _) => Found::Scenario(Source::Link(hash), place),
     }
 }
 
@@ -100,7 +127,7 @@ impl Address {
 
     pub fn record(&mut self, entry: Entry, step: Step) {
         let now = browser::now();
-        let continues = step == Step::Edit && now - self.last_edit < BURST_MILLISECONDS;
+        let continues = step == Step::Glance || (step == Step::Edit && now - self.last_edit < BURST_MILLISECONDS);
         self.last_edit = if step == Step::Edit { now } else { f64::NEG_INFINITY };
         let on_failure = self.on_failure.clone();
         let write = move |entry: &Entry, is_new: bool| entry.write(is_new).unwrap_or_else(|_| on_failure.emit(()));
@@ -108,11 +135,11 @@ impl Address {
         match step {
             Step::None => {}
             Step::Replace => write(&entry, false),
-            Step::Edit if continues => {
+            _ if continues => {
                 let later = entry.clone();
                 self.waiting = Some((Timeout::new(PAUSE_MILLISECONDS, move || write(&later, false)), entry));
             }
-            Step::Edit | Step::New => {
+            _ => {
                 earlier.iter().for_each(|(_, earlier)| write(earlier, false));
                 write(&entry, true);
             }

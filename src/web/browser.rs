@@ -4,7 +4,7 @@ use gloo_timers::callback::Timeout;
 use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Element, File, HtmlAnchorElement, MediaQueryList, Url, Window};
+use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, MediaQueryList, Url, Window};
 
 use super::workers::protocol::NamedFile;
 use crate::base::limits;
@@ -49,12 +49,27 @@ pub fn prefers_stillness() -> bool {
 
 pub fn download(name: &str, text: &str) -> Option<()> {
     let url = Url::create_object_url_with_blob(&Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?).ok()?;
-    let link: HtmlAnchorElement = window().document()?.create_element("a").ok()?.unchecked_into();
-    link.set_href(&url);
-    link.set_download(name);
-    link.click();
+    download_url(name, &url)?;
     Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
     Some(())
+}
+
+pub fn download_url(name: &str, url: &str) -> Option<()> {
+    let link: HtmlAnchorElement = window().document()?.create_element("a").ok()?.unchecked_into();
+    link.set_href(url);
+    link.set_download(name);
+    link.click();
+    Some(())
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
+}
+
+/// Puts the focus on the element with this id, once the page has been drawn.
+pub fn focus_soon(id: String) {
+    let focus = move || window().document()?.get_element_by_id(&id)?.dyn_into::<HtmlElement>().ok()?.focus().ok();
+    Timeout::new(60, move || _ = focus()).forget();
 }
 
 /// Whether it worked. Pages that are not served securely have no clipboard.

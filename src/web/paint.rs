@@ -4,12 +4,19 @@ use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement};
 
-use crate::draw::{Anchor, Color, Drawing, Frame, Point, Shape, Stroke, Text};
+use super::browser;
+use crate::draw::svg::{EXPORT_MARGIN, EXPORT_RATIO};
+use crate::draw::{Anchor, Color, Drawing, FONT, Figure, Frame, Moment, Point, Shape, Stroke, Text};
 
-const FONT: &str = "system-ui, -apple-system, \"Segoe UI\", Roboto, \"Helvetica Neue\", Arial, sans-serif";
-
-/// Sizes the canvas to the frame at this pixel ratio, and paints the drawing on the theme's ground.
-pub fn paint(canvas: &HtmlCanvasElement, frame: &Frame, ratio: f64, drawing: &Drawing) -> Result<(), JsValue> {
+/// Sizes the canvas to the frame at this pixel ratio, and paints the drawing on the theme's ground, with its origin
+/// at `origin`.
+pub fn paint(
+    canvas: &HtmlCanvasElement,
+    frame: &Frame,
+    ratio: f64,
+    origin: Point,
+    drawing: &Drawing,
+) -> Result<(), JsValue> {
     let [width, height] = [frame.width, frame.height].map(|side| (side * ratio).round() as u32);
     if (canvas.width(), canvas.height()) != (width, height) {
         canvas.set_width(width);
@@ -19,6 +26,7 @@ pub fn paint(canvas: &HtmlCanvasElement, frame: &Frame, ratio: f64, drawing: &Dr
     context.set_transform(ratio, 0.0, 0.0, ratio, 0.0, 0.0)?;
     context.set_fill_style_str(&frame.theme.ground.css());
     context.fill_rect(0.0, 0.0, frame.width + 1.0, frame.height + 1.0);
+    context.translate(origin[0], origin[1])?;
     context.set_line_join("round");
     context.set_text_baseline("middle");
     drawing.shapes.iter().try_for_each(|shape| paint_shape(&context, shape))
@@ -62,11 +70,10 @@ fn finish(context: &Context, fill: Option<Color>, stroke: Option<Stroke>) -> Res
         context.set_fill_style_str(&fill.css());
         context.fill();
     }
-    if let Some(Stroke { color, width, is_dashed }) = stroke {
-        context.set_stroke_style_str(&color.css());
-        context.set_line_width(width);
-        let dashes = if is_dashed { Array::of2(&(3.0 * width).into(), &(2.2 * width).into()) } else { Array::new() };
-        context.set_line_dash(&dashes)?;
+    if let Some(stroke) = stroke {
+        context.set_stroke_style_str(&stroke.color.css());
+        context.set_line_width(stroke.width);
+        context.set_line_dash(&stroke.dashes().into_iter().flatten().map(JsValue::from).collect::<Array>())?;
         context.stroke();
     }
     Ok(())
@@ -88,4 +95,13 @@ fn paint_text(context: &Context, text: &Text) -> Result<(), JsValue> {
     let painted = context.transform(0.0, -1.0, 1.0, 0.0, x, y).and_then(|()| context.fill_text(&text.text, 0.0, 0.0));
     context.restore();
     painted
+}
+
+/// The figure as a PNG file for print, in a data URL.
+pub fn to_png(figure: &Figure, moment: Option<&Moment>) -> Option<String> {
+    let canvas: HtmlCanvasElement = browser::window().document()?.create_element("canvas").ok()?.unchecked_into();
+    let frame = figure.export_frame();
+    let whole = Frame { width: frame.width + 2.0 * EXPORT_MARGIN, height: frame.height + 2.0 * EXPORT_MARGIN, ..frame };
+    paint(&canvas, &whole, EXPORT_RATIO, [EXPORT_MARGIN; 2], &figure.draw(&frame, moment)).ok()?;
+    canvas.to_data_url().ok()
 }

@@ -2,20 +2,26 @@
 
 use std::rc::Rc;
 
+use super::address::Place;
 use super::workers::protocol::RunId;
 use crate::draw::{self, Panels, Selection, View};
-use crate::report::{self, Table};
+use crate::report::{self, Comparison, Snapshot, Table};
 use crate::scenario::Outline;
 use crate::study::{Scene, Tally};
 
 /// The points in one page of a sweep's table.
 pub const TABLE_PAGE: usize = 100;
 
+/// Each run's values are kept, for export and for paired differences, up to this many runs.
+const MOST_RECORDS: u64 = 200_000;
+
 pub struct Session {
     pub generation: u32,
     pub outline: Rc<Outline>,
     pub tally: Tally,
     pub selection: Selection,
+    /// The second at which the replay stands still, if it does.
+    pub rest: Option<f64>,
     /// That of the selected run, once it has come.
     pub scene: Option<Scene>,
 }
@@ -26,10 +32,13 @@ pub struct Presentation {
     pub run: RunId,
     pub outline: Rc<Outline>,
     pub selection: Selection,
+    pub rest: Option<f64>,
     pub has_scene: bool,
     pub answer: Option<String>,
     pub warnings: Vec<String>,
     pub panels: Panels,
+    /// With the pinned result, if there is one of this study.
+    pub comparison: Option<Comparison>,
     pub point_table: Table,
     /// The page of the sweep that holds the selected point, and its first point.
     pub sweep_table: Option<(usize, Table)>,
@@ -39,9 +48,26 @@ pub struct Presentation {
 }
 
 impl Session {
-    pub fn new(generation: u32, outline: Outline, point: usize) -> Self {
-        let selection = Selection { point, ..Selection::default() };
-        Self { generation, tally: Tally::new(&outline), outline: Rc::new(outline), selection, scene: None }
+    /// A place that the scenario does not have is ignored.
+    pub fn new(generation: u32, outline: Outline, place: Place) -> Self {
+        let point = place.point.filter(|&point| point < outline.replications.len()).unwrap_or(outline.first_point());
+        let replication =
+            place.replication.filter(|&run| run < outline.replications[point] as usize).unwrap_or(0) as u32;
+        let selection = Selection { point, replication, item: place.item, step: place.step };
+        let tally = Tally::new(&outline).keeping_records(outline.runs() <= MOST_RECORDS);
+        Self { generation, tally, outline: Rc::new(outline), selection, rest: place.time, scene: None }
+    }
+
+    pub fn place(&self) -> Place {
+        let Selection { point, replication, item, step } = self.selection;
+        let replication = (replication > 0).then_some(replication as usize);
+        Place {
+            point: (self.outline.replications.len() > 1).then_some(point),
+            replication,
+            item,
+            step,
+            time: self.rest,
+        }
     }
 
     pub fn run(&self) -> RunId {
@@ -53,7 +79,7 @@ impl Session {
         self.scene.is_some() && self.tally.is_all_solved()
     }
 
-    pub fn present(&self) -> Presentation {
+    pub fn present(&self, pinned: Option<&Snapshot>) -> Presentation {
         let (outline, results, point) = (&*self.outline, self.tally.results(), self.selection.point);
         let first = point / TABLE_PAGE * TABLE_PAGE;
         let page = first..results.points.len().min(first + TABLE_PAGE);
@@ -63,6 +89,8 @@ impl Session {
             run: self.run(),
             outline: self.outline.clone(),
             selection: self.selection,
+            rest: self.rest,
+            comparison: pinned.and_then(|pinned| pinned.compare(outline, &self.tally, point)),
             has_scene: self.scene.is_some(),
             answer: is_known.then(|| report::answer(outline, results, point)).flatten(),
             warnings: report::warnings(outline, results),

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
 use fantoccini::{Client, ClientBuilder, Locator};
 use headwater::scenario::{self, Document, link};
@@ -84,21 +85,6 @@ impl Page {
 
     /// `flags` go to Chromium.
     pub async fn open_with(address: &str, flags: &[&str]) -> Self {
-        let program = std::env::var("CHROMEDRIVER").unwrap_or("chromedriver".to_owned());
-        let mut driver = Driver(
-            Command::new(program)
-                .arg("--port=0")
-                .stdout(Stdio::piped())
-                .process_group(0)
-                .spawn()
-                .expect("chromedriver"),
-        );
-        let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port: u16 = lines
-            .find_map(|line| line.split("successfully on port ").nth(1)?.trim_end_matches('.').parse().ok())
-            .expect("its port");
-        thread::spawn(move || lines.count());
-
         let folder = tempfile::tempdir().unwrap();
         let profile = format!("--user-data-dir={}", folder.path().join("profile").display());
         let quiet = [
@@ -118,10 +104,43 @@ impl Page {
             .chain(flags.iter().copied())
             .collect();
         let prefs = json!({ "download.default_directory": folder.path().join("downloads"), "profile.default_content_setting_values.automatic_downloads": 1 });
-        let capabilities =
-            json!({ "goog:chromeOptions": { "args": args, "prefs": prefs } }).as_object().unwrap().clone();
-        let client = ClientBuilder::new(HttpConnector::new())
-            .capabilities(capabilities)
+        Self::start("chromedriver", json!({ "goog:chromeOptions": { "args": args, "prefs": prefs } }), folder, address)
+            .await
+    }
+
+    pub async fn open_in_firefox(address: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let prefs = json!({ "browser.download.folderList": 2, "browser.download.dir": folder.path().join("downloads"), "browser.download.alwaysOpenPanel": false });
+        Self::start(
+            "geckodriver",
+            json!({ "moz:firefoxOptions": { "args": ["-headless", "--width=1440", "--height=1000"], "prefs": prefs } }),
+            folder,
+            address,
+        )
+        .await
+    }
+
+    /// An environment variable with the driver's name in capitals can give its path.
+    async fn start(driver: &str, capabilities: Value, folder: TempDir, address: &str) -> Self {
+        let mut command = Command::new(std::env::var(driver.to_uppercase()).unwrap_or(driver.to_owned()));
+        let mut driver = Driver(
+            command
+                .arg("--port=0")
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .process_group(0)
+                .spawn()
+                .expect(driver),
+        );
+        let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let port_in = |line: String| {
+            line.trim_end_matches('.').rsplit([' ', ':']).next()?.parse().ok().filter(|&port: &u16| port > 0)
+        };
+        let port = lines.by_ref().filter(|line| line.contains(" on ")).find_map(port_in).expect("the driver's port");
+        thread::spawn(move || lines.count());
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let client = builder
+            .capabilities(capabilities.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))
             .await
             .unwrap();
@@ -183,6 +202,48 @@ impl Page {
         self.until(&format!("the button {name}"), click).await;
     }
 
+    /// Presses the pointer on a figure at these shares of its width and height, and lets go at those.
+    pub async fn drag(&self, figure: &str, from: [f64; 2], to: [f64; 2]) {
+        let selector = format!("#figure-{figure} canvas");
+        let canvas = self.find(Locator::Css(&selector)).await;
+        self.evaluate(&format!("document.querySelector('{selector}').scrollIntoView({{ block: 'center' }})")).await;
+        let (_, _, width, height) = canvas.rectangle().await.unwrap();
+        let go = |[across, down]: [f64; 2]| PointerAction::MoveToElement {
+            element: canvas.clone(),
+            duration: None,
+            x: ((across - 0.5) * width).round(),
+            y: ((down - 0.5) * height).round(),
+        };
+        let mouse = MouseActions::new("mouse".to_owned())
+            .then(go(from))
+            .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT });
+        self.client
+            .perform_actions(mouse.then(go(to)).then(PointerAction::Up { button: MOUSE_BUTTON_LEFT }))
+            .await
+            .unwrap();
+    }
+
+    /// Presses keys, wherever the focus is.
+    pub async fn keys(&self, keys: &str) {
+        let strokes = keys.chars().flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]);
+        self.client.perform_actions(strokes.fold(KeyActions::new("keys".to_owned()), InputSource::then)).await.unwrap();
+    }
+
+    /// Presses Tab until the focus is on the control with this id, label or text.
+    pub async fn tab_to(&self, name: &str) {
+        let has_focus = format!(
+            "(e => [e.id, e.ariaLabel, e.tagName == 'BUTTON' && e.innerText].includes({}))(document.activeElement)",
+            json!(name)
+        );
+        for _ in 0..600 {
+            if self.evaluate(&has_focus).await == true {
+                return;
+            }
+            self.keys("\u{e004}").await;
+        }
+        panic!("Tab does not reach {name}");
+    }
+
     /// Types over a control's text.
     pub async fn type_over(&self, selector: &str, text: &str) {
         let control = self.find(Locator::Css(selector)).await;
@@ -207,8 +268,12 @@ impl Page {
             .unwrap();
     }
 
-    /// The text of the file that has just been downloaded with this ending.
     pub async fn download(&self, ending: &str) -> String {
+        String::from_utf8(self.download_bytes(ending).await).unwrap()
+    }
+
+    /// The file that has just been downloaded with this ending.
+    pub async fn download_bytes(&self, ending: &str) -> Vec<u8> {
         let found = || -> Option<PathBuf> {
             let mut paths =
                 fs::read_dir(self.folder.path().join("downloads")).ok()?.flatten().map(|entry| entry.path());
@@ -219,9 +284,9 @@ impl Page {
         };
         self.until("a download", async || found().is_some()).await;
         let path = found().unwrap();
-        let text = fs::read_to_string(&path).unwrap();
+        let bytes = fs::read(&path).unwrap();
         fs::remove_file(path).unwrap();
-        text
+        bytes
     }
 
     /// The results, once they are complete, as Export gives them.

@@ -5,4 +5,5 @@ mod editing;
 mod harness;
 mod sharing;
 mod viewing;
+mod workbench;
 mod working;

@@ -1,7 +1,6 @@
 //! The figures, and how they are linked.
 
 use fantoccini::Locator;
-use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use serde_json::json;
 
 use crate::harness::{Page, example, link_to};
@@ -11,23 +10,11 @@ fn pixels(figure: &str) -> String {
     format!("document.querySelector('#figure-{figure} canvas')?.toDataURL()")
 }
 
-/// Clicks a figure at these shares of its width and height.
-async fn click(page: &Page, figure: &str, across: f64, down: f64) {
-    let canvas = page.find(Locator::Css(&format!("#figure-{figure} canvas"))).await;
-    let (_, _, width, height) = canvas.rectangle().await.unwrap();
-    let (x, y) = (((across - 0.5) * width).round(), ((down - 0.5) * height).round());
-    let mouse = MouseActions::new("mouse".to_owned())
-        .then(PointerAction::MoveToElement { element: canvas, duration: None, x, y })
-        .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
-        .then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
-    page.client.perform_actions(mouse).await.unwrap();
-}
-
 #[tokio::test]
 async fn the_lattice_and_the_steps_of_the_search_move_the_query_diagram() {
     let page = Page::open(&link_to(&example("lindner-greedy-search", &[]))).await;
     page.expect("#figure-query", "under (M, A)").await;
-    click(&page, "lattice", 0.54, 0.12).await;
+    page.drag("lattice", [0.54, 0.12], [0.54, 0.12]).await;
     page.expect("#figure-query", "under (F, M, A)").await;
     page.expect("#figure-scores", "Why it is infeasible").await;
     page.press("First step").await;
@@ -44,7 +31,7 @@ async fn a_point_picked_on_the_chart_is_the_one_that_is_replayed() {
     )))
     .await;
     page.settle().await;
-    click(&page, "sweep", 0.96, 0.03).await;
+    page.drag("sweep", [0.96, 0.03], [0.96, 0.03]).await;
     page.expect(".answer", "five replicas").await;
     let hosts = async || {
         page.evaluate("document.querySelector('#figure-plan canvas').ariaLabel")
@@ -76,4 +63,21 @@ async fn canvases_follow_the_pixel_ratio_the_colour_scheme_and_a_narrow_window()
     assert_eq!(page.evaluate("document.documentElement.scrollWidth <= innerWidth").await, true);
     let corner = "[...document.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data]";
     assert_eq!(page.evaluate(corner).await, json!([0x17, 0x1c, 0x23, 0xff]));
+}
+
+#[tokio::test]
+async fn a_hint_a_notice_or_a_problem_leaves_the_figures_and_the_form_in_place() {
+    let page = Page::open(&link_to(&example("lindner-greedy-search", &[]))).await;
+    page.settle().await;
+    page.evaluate("(window.kept = [...document.querySelectorAll('canvas, #key-allocation-current')]).length").await;
+    page.drag("lattice", [0.54, 0.12], [0.54, 0.12]).await;
+    page.expect(".hint", "(F, M, A): infeasible").await;
+    page.press("Share").await;
+    page.expect(".notice", "the whole scenario").await;
+    page.type_over("#key-allocation-current", "A").await;
+    page.expect(".problems", "A depends on M").await;
+    assert_eq!(
+        page.evaluate("[kept.length, kept.every(node => node.isConnected), document.activeElement.id]").await,
+        json!([4, true, "key-allocation-current"])
+    );
 }

@@ -18,7 +18,7 @@ fn headwater(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
     )
 }
 
-fn in_examples(arguments: &[&str]) -> (i32, String, String) {
+pub fn in_examples(arguments: &[&str]) -> (i32, String, String) {
     headwater(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"), arguments)
 }
 

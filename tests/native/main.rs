@@ -4,8 +4,11 @@
 mod allocation;
 mod cli;
 mod docs;
+mod exports;
 mod figures;
 mod flows;
+mod gestures;
+mod imports;
 mod links;
 mod mesh;
 mod offload;

@@ -10,6 +10,7 @@ use super::plan::Flow;
 use super::radio::Radio;
 use crate::allocation::Allocation;
 use crate::allocation::metrics::{MEASURES, SCORED};
+use crate::base::Order;
 use crate::query::aggregate::{Key, Partial, Partials};
 use crate::query::engine::Engine;
 use crate::query::feed::Playback;
@@ -193,7 +194,7 @@ impl FieldSimulation {
         let mut children_done = vec![merging.fold(0.0, |delay, flow| flow.delay.max(delay)); queues.len()];
         for &mote in &field.tree.order {
             let mut queue = take(&mut queues[mote]);
-            queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+            queue.order_by(|a, b| a.0.total_cmp(&b.0));
             for (ready, index) in queue {
                 let Message { region, flow, .. } = messages[index];
                 let sent = self.radio.send(field, mote, self.plans[region][flow].bits, ready);

@@ -9,7 +9,7 @@ use crate::allocation::spaces::Category;
 use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::shapes::Rect;
-use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Point, Stroke, Text, Theme, text};
+use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Part, Point, Stroke, Text, Theme, Tool, text};
 use crate::query::OperatorKind;
 
 /// If its layers would be narrower than this, the diagram runs downwards.
@@ -20,6 +20,7 @@ const LEGEND: f64 = 44.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagram {
     scene: Rc<Scene>,
+    vertex: usize,
     boxes: Vec<Placed>,
     layers: Layers,
 }
@@ -32,7 +33,7 @@ impl Diagram {
         };
         let inputs: Vec<Vec<usize>> = scene.operators.iter().map(|operator| operator.inputs.clone()).collect();
         let boxes = arrange(&inputs, &scene.order, is_inside);
-        Self { layers: Layers::new(&boxes, |placed| is_inside(placed.operator)), boxes, scene }
+        Self { layers: Layers::new(&boxes, |placed| is_inside(placed.operator)), boxes, vertex, scene }
     }
 
     fn runs_across(&self, width: f64) -> bool {
@@ -49,6 +50,7 @@ impl Diagram {
             (None, None) => String::new(),
         };
         drawing.target(rect, format!("{} ({}){reason}", operator.name, operator.kind.word()), None);
+        drawing.part(rect, Part::Operator(operator.name.clone()));
         let fitted = |label: &str, size: f64| text::fit(label, size, rect.width - 2.0);
         let name = |y: f64| Text::new([x, y], fitted(&operator.name, 12.5), 12.5, theme.ink).bold();
         if rect.width >= 24.0 && rect.height >= 34.0 {
@@ -80,6 +82,10 @@ fn look(category: Option<Category>, theme: &Theme) -> (Color, Stroke) {
 }
 
 impl Picture for Diagram {
+    fn tools(&self) -> &'static [Tool] {
+        &[Tool::Look, Tool::Move, Tool::Wire, Tool::Add, Tool::Delete, Tool::Edit]
+    }
+
     fn height(&self, width: f64) -> f64 {
         let needed = match self.runs_across(width) {
             true => HEADING + 24.0 + 66.0 * self.layers.breadth as f64,
@@ -123,6 +129,7 @@ impl Picture for Diagram {
             true => Rect { width: area.x + inside * cell[0], ..whole },
             false => Rect { height: area.y + inside * cell[1], ..whole },
         };
+        drawing.part(network, Part::Inside(self.scene.names(self.vertex).into_iter().map(str::to_owned).collect()));
         drawing.rect(network, 0.0, theme.tint(theme.accent), None);
         let far_corner = [network.right(), network.bottom()];
         drawing.line(

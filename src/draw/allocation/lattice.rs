@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use crate::allocation::scene::Scene;
 use crate::allocation::search::Method;
+use crate::base::Order;
 use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::shapes::{Rect, between};
-use crate::draw::{Color, Drawing, Frame, Moment, Pick, Point, Shape, Stroke, Text, Theme, text};
+use crate::draw::{Color, Drawing, Frame, Moment, Pick, Point, Shape, Stroke, Text, Theme, Tool, text};
 
 const AXIS: f64 = 44.0;
 /// With more edges than this, `r` edges are drawn only at the selected allocation, and no edge is lettered.
@@ -40,7 +41,7 @@ impl Lattice {
             .iter()
             .enumerate()
             .for_each(|(index, vertex)| levels.entry(vertex.operators.len()).or_default().push(index));
-        levels.values_mut().for_each(|level| level.sort_by_key(|&index| &self.scene.vertices[index].operators));
+        levels.values_mut().for_each(|level| level.order_by_key(|&index| &self.scene.vertices[index].operators));
         levels
     }
 
@@ -145,18 +146,19 @@ impl Lattice {
             return;
         }
         let ([x, y], names) = (rect.centre(), scene.names(index));
-        let name = if names.is_empty() { "none".to_owned() } else { names.join(" ") };
+        // Bold letters are wider than the estimate.
+        let room = (rect.width - 6.0) / 1.1;
+        let name = match names.join(" ") {
+            whole if whole.is_empty() => "none".to_owned(),
+            whole if text::width(&whole, 12.5) <= room => whole,
+            _ => vertex.operators.iter().map(|&operator| abbreviation(scene, operator)).collect::<Vec<_>>().join(" "),
+        };
         let value = rating
             .filter(|_| rect.height >= 30.0)
             .map(|rating| if rating.feasible { format!("{:.3}", rating.value) } else { "infeasible".to_owned() });
         drawing.text(
-            Text::new(
-                [x, y - if value.is_some() { 7.0 } else { 0.0 }],
-                text::fit(&name, 12.5, rect.width - 6.0),
-                12.5,
-                theme.ink,
-            )
-            .bold(),
+            Text::new([x, y - if value.is_some() { 7.0 } else { 0.0 }], text::fit(&name, 12.5, room), 12.5, theme.ink)
+                .bold(),
         );
         value.into_iter().for_each(|value| {
             drawing.text(Text::new([x, y + 8.0], text::fit(&value, 11.0, rect.width + 4.0), 11.0, theme.ink))
@@ -166,6 +168,18 @@ impl Lattice {
             drawing.text(Text::new([rect.x, rect.y], (step + 1).to_string(), 10.0, theme.ground).bold());
         }
     }
+}
+
+/// The shortest start of an operator's name that, with its closing digits, tells it from every other.
+fn abbreviation(scene: &Scene, operator: usize) -> String {
+    let cut = |name: &str, length: usize| {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        stem.chars().take(length).collect::<String>() + &name[stem.len()..]
+    };
+    let own = &scene.operators[operator].name;
+    let others = || scene.operators.iter().filter(|other| other.category.is_some() && other.name != *own);
+    let length = (1..8).find(|&length| others().all(|other| cut(&other.name, length) != cut(own, length)));
+    length.map_or_else(|| own.clone(), |length| cut(own, length))
 }
 
 /// The line from one vertex to another. Within a level it bows over any vertices between them.
@@ -184,6 +198,10 @@ fn way(rects: &[Rect], from: usize, to: usize) -> Vec<Point> {
 }
 
 impl Picture for Lattice {
+    fn tools(&self) -> &'static [Tool] {
+        &[Tool::Look]
+    }
+
     fn height(&self, _: f64) -> f64 {
         (84.0 * self.levels().len() as f64).clamp(200.0, 440.0) + 58.0
     }

@@ -5,7 +5,7 @@ use crate::base::words;
 use crate::draw::figure::{Body, Picture};
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, node_radius};
-use crate::draw::{Color, Drawing, Figure, Frame, Moment, Point, Rect, Stroke, Text, Theme, text};
+use crate::draw::{Color, Drawing, Figure, Frame, Moment, Point, Rect, Stroke, Text, Theme, Tool, text};
 use crate::report::numbers::{percent, show};
 use crate::sim::Unit;
 
@@ -47,6 +47,10 @@ fn ramp(theme: &Theme) -> (Color, Color) {
 }
 
 impl Picture for Tree {
+    fn tools(&self) -> &'static [Tool] {
+        Tool::for_network(self.field.is_placed)
+    }
+
     fn height(&self, width: f64) -> f64 {
         Map::around(&self.field.positions).height(width - 40.0).clamp(30.0, 340.0) + 82.0
     }
@@ -67,6 +71,7 @@ impl Picture for Tree {
         let map = Map::around(&field.positions);
         let places: Vec<Point> = field.positions.iter().map(|&position| map.place(position, area)).collect();
         let radius = node_radius(&places).clamp(1.5, 13.0);
+        drawing.nodes(&field.ids, &places, radius, field.is_placed.then_some((map, area)));
         for (node, hop) in field.hops.iter().enumerate() {
             hop.iter().for_each(|&(parent, delivery)| drawing.line([places[node], places[parent]], link(delivery)));
         }

@@ -6,7 +6,7 @@ use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, node_radius};
 use crate::draw::shapes::{between, distance, towards};
-use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Point, Rect, Shape, Stroke, Text, Theme, text};
+use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Point, Rect, Shape, Stroke, Text, Theme, Tool, text};
 use crate::report::numbers::percent;
 use crate::routing::graph::{Link, Sketch};
 
@@ -180,6 +180,10 @@ impl Network {
 }
 
 impl Picture for Network {
+    fn tools(&self) -> &'static [Tool] {
+        Tool::for_network(self.sketch.is_placed)
+    }
+
     fn height(&self, width: f64) -> f64 {
         Map::around(&self.sketch.positions).height(width - 80.0).clamp(40.0, 300.0) + 110.0
     }
@@ -193,6 +197,7 @@ impl Picture for Network {
             (Map::around(&self.sketch.positions), Rect::new(26.0, 24.0, frame.width - 82.0, bottom - 50.0));
         let places: Vec<Point> = self.sketch.positions.iter().map(|&position| map.place(position, area)).collect();
         let layout = Layout { radius: node_radius(&places), places };
+        drawing.nodes(&self.sketch.ids, &layout.places, layout.radius, self.sketch.is_placed.then_some((map, area)));
         let utilisations = replay.map_or(&self.utilisations, |(window, _)| &window.utilisations);
         replay.into_iter().for_each(|(window, time)| replay::draw_queues(&mut drawing, &layout, window, time, theme));
         self.draw_links(&mut drawing, &layout, utilisations, theme);

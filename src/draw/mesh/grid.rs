@@ -10,14 +10,16 @@ use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, gaps, node_radius};
 use crate::draw::shapes::{Rect, along, between};
-use crate::draw::{Anchor, Drawing, Frame, Moment, Pick, Point, Shape, Stroke, Text, Theme, text};
+use crate::draw::{Anchor, Drawing, Frame, Moment, Part, Pick, Point, Shape, Stroke, Text, Theme, Tool, text};
 use crate::mesh::metrics::Cause;
 use crate::mesh::scene::Scene;
-use crate::mesh::window::Fate;
+use crate::mesh::window::{Fate, Journey};
 use crate::network::{Node, Position};
 
 /// With more nodes than this, only those with a replica are drawn one by one.
 const MOST_NODES: usize = 5000;
+/// An operator with more replicas than this is placed as text.
+const MOST_DRAGGED: usize = 30;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
@@ -153,6 +155,13 @@ impl Grid {
 }
 
 impl Picture for Grid {
+    fn tools(&self) -> &'static [Tool] {
+        match self.scene.is_placed {
+            true => &[Tool::Look, Tool::Move, Tool::Replicas, Tool::Add, Tool::Delete, Tool::Fail],
+            false => &[Tool::Look, Tool::Replicas, Tool::Delete, Tool::Fail],
+        }
+    }
+
     fn height(&self, width: f64) -> f64 {
         let legend = if self.scene.has_aodv { if width < 480.0 { 36.0 } else { 18.0 } } else { 0.0 };
         self.map().height(width - 70.0).clamp(40.0, 290.0) + 118.0 + legend
@@ -181,6 +190,16 @@ impl Picture for Grid {
             None => node_radius(&places),
         };
         let is_up = states(scene, moment);
+        drawing.nodes(&scene.ids, &places, radius, scene.is_placed.then_some((map, area)));
+        for (name, nodes) in scene.stages.iter().filter(|(_, nodes)| nodes.len() <= MOST_DRAGGED) {
+            let ids: Vec<String> = nodes.iter().map(|&node| scene.ids[node as usize].clone()).collect();
+            for (index, &node) in nodes.iter().enumerate() {
+                drawing.part(
+                    Rect::around(places[node as usize], radius, radius),
+                    Part::Replica(name.clone(), ids.clone(), index),
+                );
+            }
+        }
         if let Some([[left, top], [right, bottom]]) =
             scene.bounds.map(|bounds| bounds.map(|corner| map.place(corner, area)))
         {
@@ -210,6 +229,16 @@ impl Picture for Grid {
         for (journey, age) in journeys(moment) {
             let path = path_of(&journey.path);
             let travel = if path.len() > 1 { TRAVEL } else { 0.0 };
+            let place =
+                if age < travel { along(&path, age / travel) } else { path[path.len() - 1].map(|side| side + 1.0) };
+            let place = if age >= travel && journey.fate != Fate::Delivered {
+                [place[0] + radius + 5.0, place[1] - radius]
+            } else {
+                place
+            };
+            if age < travel || journey.fate != Fate::Delivered {
+                drawing.target(Rect::around(place, 8.0, 8.0), story(scene, journey), None);
+            }
             let (end, fading) = (path[path.len() - 1], 1.0 - (age - travel) / (TRAVEL + LINGER - travel));
             match journey.fate {
                 _ if age < travel => {
@@ -235,6 +264,21 @@ impl Picture for Grid {
         draw_status(&mut drawing, frame, moment, last_drop, scene.links.len() < scene.link_count);
         drawing
     }
+}
+
+/// A tuple's path, and why it ended where it did.
+fn story(scene: &Scene, journey: &Journey) -> String {
+    let ids: Vec<&str> = journey.path.iter().map(|step| scene.ids[step.0 as usize].as_str()).collect();
+    let fate = match journey.fate {
+        Fate::Delivered => "It was delivered.".to_owned(),
+        Fate::InFlight => "It is still on its way.".to_owned(),
+        Fate::Dropped(cause) => format!("It was dropped. {}", cause.measure().help),
+    };
+    format!(
+        "The tuple of {}: {}. {fate}",
+        Dimension::Time.format(journey.born, 5),
+        words::shorten(&ids.join(" → "), 300)
+    )
 }
 
 fn draw_status(drawing: &mut Drawing, frame: &Frame, moment: Option<&Moment>, drop: Option<Cause>, lacks_links: bool) {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use census::Census;
 
 use super::Settings;
+use crate::base::Order;
 use crate::network::{Network, Node};
 use crate::sim::{Run, Time};
 
@@ -127,7 +128,7 @@ fn stretches(settings: &Settings, run: &Run) -> Result<(Vec<Stretch>, Vec<Vec<No
     let mut times: Vec<Time> =
         outages.iter().flat_map(|outage| [outage.from, outage.to]).chain([run.warmup, run.duration]).collect();
     times.retain(|time| (run.warmup..=run.duration).contains(time));
-    times.sort_unstable();
+    times.order();
     times.dedup();
     let mut sets: Vec<Vec<Node>> = Vec::new();
     let stretches = times.windows(2).map(|pair| {
@@ -136,7 +137,7 @@ fn stretches(settings: &Settings, run: &Run) -> Result<(Vec<Stretch>, Vec<Vec<No
             .filter(|outage| (outage.from..outage.to).contains(&pair[0]))
             .map(|outage| outage.node)
             .collect();
-        down.sort_unstable();
+        down.order();
         down.dedup();
         let outage = sets.iter().position(|set| *set == down).unwrap_or_else(|| {
             sets.push(down);

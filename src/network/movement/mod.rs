@@ -7,7 +7,7 @@ mod roaming;
 mod settings;
 mod track;
 
-pub use settings::{MOBILITY, Mobility};
+pub use settings::{MOBILITY, Mobility, Trace};
 
 use super::range::{ALLOWANCE, is_within, pairs_within};
 use super::{Node, Position};
@@ -35,7 +35,8 @@ pub struct Movement {
 
 impl Movement {
     pub fn new(mobility: &Mobility, seed: Seed) -> Self {
-        let tracks = mobility.ways.iter().map(|way| Track::new(way, seed)).collect();
+        let ways = &mobility.ways[seed.replication as usize % mobility.ways.len()];
+        let tracks = ways.iter().map(|way| Track::new(way, seed)).collect();
         Self { tracks, range: mobility.range, horizon: Time::ZERO, crossings: EventQueue::default() }
     }
 

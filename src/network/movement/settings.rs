@@ -72,6 +72,8 @@ pub const MOBILITY: Field = Field::new(
         Field::new("fixed", "Fixed nodes", Kind::List(&Kind::Node), "They stay where the network puts them.")
             .when("model", ROAMING)
             .on_request(),
+        Field::new("files", "Traces", Kind::List(&Kind::File), "Files of movement, one for each replication in turn.")
+            .text_only(),
         Field::new(
             "waypoints",
             "Waypoints",
@@ -84,9 +86,13 @@ pub const MOBILITY: Field = Field::new(
     "How nodes move.",
 );
 
+/// Some nodes, each with where it is at which second.
+pub type Trace<'a> = Vec<(Node, &'a [(f64, Position)])>;
+
 #[derive(Clone, Debug)]
 pub struct Mobility {
-    pub(super) ways: Vec<Way>,
+    /// Each node's, for one replication after another in turn.
+    pub(super) ways: Vec<Vec<Way>>,
     pub(super) range: f64,
     /// The directions of the listed links, which hold at any distance, by sender and then by receiver.
     pub lasting: Vec<(Node, Node, f64)>,
@@ -99,11 +105,23 @@ pub struct Mobility {
 }
 
 impl Mobility {
-    /// `Some(None)` if nothing moves.
-    pub fn read(root: &Entry, network: &Network) -> Option<Option<Self>> {
+    /// `Some(None)` if nothing moves. The replications follow the `traces` in turn.
+    pub fn read(root: &Entry, network: &Network, traces: &[Trace]) -> Option<Option<Self>> {
+        let mut all = Self::following(root, network, traces.first())?;
+        for trace in traces.iter().skip(1) {
+            let (all, next) = (all.as_mut()?, Self::following(root, network, Some(trace))??);
+            let Area(least, most) = around(all.bounds.into_iter().chain(next.bounds));
+            (all.bounds, all.looks[1]) = ([least, most], all.looks[1].max(next.looks[1]));
+            all.ways.extend(next.ways);
+        }
+        Some(all)
+    }
+
+    fn following(root: &Entry, network: &Network, trace: Option<&Trace>) -> Option<Option<Self>> {
         let (entry, layout) = (root.get("mobility"), root.get("network"));
         let (model, waypoints) = (Model::read(&entry.get("model")), read_waypoints(&entry.get("waypoints"), network));
-        if model? == Model::Listed && entry.get("waypoints").items().is_empty() {
+        let waypoints = waypoints.map(|listed| with_trace(listed, trace));
+        if model? == Model::Listed && entry.get("waypoints").items().is_empty() && trace.is_none() {
             return Some(None);
         }
         let range = layout.get("range").number().or(layout.get("grid").get("spacing").number());
@@ -151,7 +169,7 @@ impl Mobility {
         });
         let quality = Quality::read(&layout)?;
         Some(Some(Self {
-            ways: ways.collect(),
+            ways: vec![ways.collect()],
             range,
             lasting: lasting_arcs(&layout, network, &quality, range)?,
             quality,
@@ -187,6 +205,18 @@ fn read_waypoints(entry: &Entry, network: &Network) -> Option<Vec<Vec<Waypoint>>
         Some(())
     })?;
     Some(ways)
+}
+
+/// A node with listed waypoints follows those, and not the trace. A jump takes a nanosecond.
+fn with_trace(mut ways: Vec<Vec<Waypoint>>, trace: Option<&Trace>) -> Vec<Vec<Waypoint>> {
+    for &(node, track) in trace.into_iter().flatten() {
+        let way = &mut ways[node as usize];
+        for &(seconds, position) in if way.is_empty() { track } else { &[] } {
+            let earliest = way.last().map_or(Time::ZERO, |last| last.time + Time(1));
+            way.push(Waypoint { time: Time::from_seconds(seconds.min(2.0 * limits::SECONDS)).max(earliest), position });
+        }
+    }
+    ways
 }
 
 fn read_roaming(entry: &Entry, area: Area, range: f64) -> Option<Roaming> {

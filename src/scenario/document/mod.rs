@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::StudyKind;
 use super::address::Address;
-use crate::base::{Path, Problem, Refusal, limits};
-use crate::import::text;
+use crate::base::{Order, Path, Problem, Refusal, limits};
+use crate::import::{borealis, text};
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -49,12 +49,15 @@ impl Document {
         Self::parse(&text::decode(bytes).map_err(Problem::new)?)
     }
 
-    /// Reads TOML, or JSON if the text starts with a brace.
+    /// Reads TOML, JSON, or a Borealis query in XML.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
         if text.len() > limits::FILE_BYTES {
             return Err(Problem::new(limits::too_many_bytes("the scenario")).into());
         }
         let text = text::tidy(text);
+        if text.trim_start().starts_with('<') {
+            return Ok(Self { value: borealis::read(&text).map_err(Problem::new)?, lines: Lines::default() });
+        }
         let mut problems = Vec::new();
         let parse = if text.trim_start().starts_with('{') { json::parse } else { toml::parse };
         let (value, lines) = parse(&text, &mut problems);
@@ -123,7 +126,7 @@ impl Document {
             problem.key = problem.path.key(&self.value);
             problem.line = problem.line.or_else(|| self.line(&problem.path));
         }
-        problems.sort_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+        problems.order_by_key(|problem| problem.line.unwrap_or(usize::MAX));
         problems.dedup();
         if problems.len() >= limits::PROBLEMS {
             problems.truncate(limits::PROBLEMS);

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::Definition;
 use crate::base::schema::Kind;
 use crate::base::{Entry, Path, limits, words};
+use crate::import::network::Survey;
 use crate::mesh::aodv::AODV;
 use crate::mesh::metrics::MEASURES;
 use crate::mesh::radio::RADIO;
 use crate::mesh::settings::{DRAIN, OPERATORS, PLACEMENT, ROUTING, Settings};
 use crate::network::Network;
 use crate::network::churn::CHURN;
-use crate::network::movement::{MOBILITY, Mobility};
+use crate::network::movement::{MOBILITY, Mobility, Trace};
 use crate::network::settings::NETWORK;
 use crate::scenario::Model;
 use crate::scenario::chart::CHART;
@@ -68,6 +69,8 @@ fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Mode
 /// Points that differ in nothing that movement depends on share it. The others each hold a way for every node.
 fn read_mobility(root: &Entry, network: &Network, shared: &mut Shared) -> Option<Option<Arc<Mobility>>> {
     let ways = shared.part("ways", &[], root, |_| Some(AtomicU64::new(0)))?;
+    let files = [root.get("network").get("file"), root.get("mobility").get("files")];
+    let [Some(layout), Some(turns)] = files.map(|names| shared.surveys(root, &names)) else { return None };
     let inputs = ["mobility", "network", "files", "seed"].map(|key| Path::of(&[key]));
     let mobility = shared.part("mobility", &inputs, root, |root| {
         root.get("sweep").require(ways.load(Ordering::Relaxed) <= limits::SWEPT_NETWORK_SIZE, || {
@@ -76,9 +79,29 @@ fn read_mobility(root: &Entry, network: &Network, shared: &mut Shared) -> Option
                 words::grouped(limits::SWEPT_NETWORK_SIZE)
             )
         })?;
-        let mobility = Mobility::read(root, network)?;
+        let mobility = Mobility::read(root, network, &traces(root, network, &layout, &turns)?)?;
         ways.fetch_add(mobility.as_ref().map_or(0, |_| network.size() as u64), Ordering::Relaxed);
         Some(mobility.map(Arc::new))
     });
     mobility.as_deref().cloned()
+}
+
+/// Those of `mobility.files`, or else the one that the network's own files make.
+fn traces<'a>(root: &Entry, network: &Network, layout: &'a [Survey], turns: &'a [Survey]) -> Option<Vec<Trace<'a>>> {
+    let tracks = |survey: &'a Survey| survey.nodes.iter().filter(|node| !node.track.is_empty());
+    let trace = |surveys: &'a [Survey]| {
+        surveys.iter().flat_map(tracks).filter_map(|node| Some((network.find(&node.id)?, &node.track[..]))).collect()
+    };
+    if turns.is_empty() {
+        return Some(layout.iter().any(Survey::moves).then(|| trace(layout)).into_iter().collect());
+    }
+    let left_out = root.get("network").get("without").each(Entry::text)?;
+    let checked = root.get("mobility").get("files").items().into_iter().zip(turns).map(|(name, survey)| {
+        name.require(tracks(survey).next().is_some(), || format!("reads as {}, which is not movement", survey.format))?;
+        match tracks(survey).find(|node| network.find(&node.id).is_none() && !left_out.contains(&node.id)) {
+            Some(stray) => name.refuse(format!("moves node {}, which is not in the network", stray.id)),
+            None => Some(trace(std::slice::from_ref(survey))),
+        }
+    });
+    checked.collect()
 }

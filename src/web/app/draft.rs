@@ -7,7 +7,6 @@ use yew::AttrValue;
 
 use crate::base::Problem;
 use crate::scenario::StudyKind;
-use crate::scenario::edit::Edit;
 use crate::web::workers::protocol::{Opened, Source};
 
 #[derive(Default)]
@@ -28,10 +27,10 @@ pub struct Draft {
 
 impl Draft {
     /// Gives the changed document as JSON; `None` if nothing changed.
-    pub fn edit(&mut self, edit: Edit) -> Option<String> {
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Value)) -> Option<String> {
         let document = self.document.as_mut()?;
         let mut changed = (**document).clone();
-        edit.apply(&mut changed);
+        edit(&mut changed);
         if changed == **document {
             return None;
         }

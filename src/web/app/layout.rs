@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::App;
+use crate::web::view::widgets::slot;
 use crate::web::view::{self, Action, Header, Inputs, Notice, Stage};
 
 impl App {
@@ -13,6 +14,8 @@ impl App {
             .zip(self.presentation.as_ref())
             .is_some_and(|(session, shown)| session.run() == shown.run && shown.has_scene);
         let is_finished = is_current && self.presentation.as_ref().is_some_and(|shown| shown.is_finished);
+        let has_records =
+            self.current_session().is_some_and(|session| !session.tally.records(session.selection.point).is_empty());
         let is_stale = !draft.problems.is_empty();
         let study = draft.study.filter(|_| self.broken_link.is_none());
         let stage = self.presentation.clone().map(|shown| {
@@ -21,8 +24,8 @@ impl App {
         let is_busy = self.pending.is_some() || !(is_finished || is_stale || self.pool.is_stopped());
         html! {
             <>
-                <Header {study} examples={self.examples.clone()} can_export={is_finished} act={act.clone()} />
-                { self.notice.clone().or(self.failure.clone().map(Notice::WorkerFailed)).map(|notice| view::notice(&notice, act)) }
+                <Header {study} examples={self.examples.clone()} can_export={is_finished} {has_records} act={act.clone()} />
+                { slot(self.notice.clone().or(self.failure.clone().map(Notice::WorkerFailed)).map(|notice| view::notice(&notice, act))) }
                 if let Some(refusal) = &self.broken_link {
                     { view::broken_link(refusal, &self.examples, act) }
                 } else if draft.document.is_none() && draft.problems.is_empty() {
@@ -30,10 +33,11 @@ impl App {
                 } else {
                     <div class="workspace">
                         <main aria-busy={is_busy.to_string()}>
-                            { is_stale.then(|| view::problems(&draft.problems, stage.is_some())) }
-                            { stage }
+                            { slot(is_stale.then(|| view::problems(&draft.problems, stage.is_some()))) }
+                            { slot(stage) }
                         </main>
-                        <Inputs document={draft.document.clone()} text={draft.text.clone()} problems={draft.problems.clone()} act={act.clone()} />
+                        <Inputs document={draft.document.clone()} text={draft.text.clone()} problems={draft.problems.clone()}
+                            can_step={self.history.can_step(&draft.text)} revealed={self.revealed.clone()} act={act.clone()} />
                     </div>
                 }
             </>

@@ -1,7 +1,10 @@
 //! The page's state, and what each message does to it.
 
 mod draft;
+mod editing;
+mod history;
 mod layout;
+mod listeners;
 mod sharing;
 
 use std::collections::BTreeMap;
@@ -11,15 +14,17 @@ use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::address::{self, Address, Found, Step};
+use super::address::{self, Address, Found, Place, Step};
 use super::browser;
 use super::session::{Presentation, Session};
 use super::view::{Action, Choice, Clip, Notice};
-use super::workers::protocol::{Example, NamedFile, Opened, Reply, Source};
+use super::workers::protocol::{Example, FIRST_EXAMPLE, NamedFile, Opened, Reply, Source};
 use super::workers::{Desk, Pool, Signal};
-use crate::base::{Problem, Refusal};
+use crate::base::{Path, Problem, Refusal};
+use crate::report::Snapshot;
 use crate::scenario::{self, StudyKind};
 use draft::Draft;
+use history::History;
 
 /// While work runs, the figures are made anew this often, or less if that takes long.
 const REFRESH_MILLISECONDS: f64 = 120.0;
@@ -62,13 +67,19 @@ pub struct App {
     failure: Option<String>,
     refresh: Option<Timeout>,
     refresh_cost: f64,
-    _history: EventListener,
+    history: History,
+    pinned: Option<Snapshot>,
+    /// The place in the form that the user was last led to, and how many times they have been led.
+    revealed: (Path, u32),
+    _listeners: Vec<EventListener>,
 }
 
 #[derive(Clone, Copy)]
 struct Pending {
     step: Step,
-    point: Option<usize>,
+    place: Place,
+    /// Whether the change is taken back if the scenario is then refused.
+    is_on_trial: bool,
 }
 
 impl Component for App {
@@ -77,8 +88,7 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link();
-        let navigated = link.callback(|()| Message::Navigated);
-        navigated.emit(());
+        link.send_message(Message::Navigated);
         let (desk, pool) = start_workers(context);
         Self {
             desk,
@@ -98,7 +108,10 @@ impl Component for App {
             failure: None,
             refresh: None,
             refresh_cost: 0.0,
-            _history: EventListener::new(&browser::window(), "popstate", move |_| navigated.emit(())),
+            history: History::default(),
+            pinned: None,
+            revealed: Default::default(),
+            _listeners: listeners::listen(&link.callback(|message| message)),
         }
     }
 
@@ -117,7 +130,7 @@ impl Component for App {
                 (Ok(_), _) => return false,
             },
             Message::FilesRead(Ok(files)) => {
-                self.open(Source::Files { files, current: self.draft.text.to_string() }, Step::New, None)
+                self.replace(Source::Files { files, current: self.draft.text.to_string() })
             }
             Message::FilesRead(Err(cause)) => self.notice = Some(Notice::NotOpened(cause)),
             Message::Tell(notice) => self.notice = Some(notice),
@@ -143,15 +156,15 @@ fn start_workers(context: &Context<App>) -> (Desk, Pool) {
 impl App {
     fn act(&mut self, context: &Context<Self>, action: Action) {
         match action {
-            Action::Edit(edit) => {
-                self.draft.edit(edit).into_iter().for_each(|json| self.open(Source::Form(json), Step::Edit, None))
-            }
-            Action::Type(text) => {
-                self.draft.retype(&text);
-                self.open(Source::Text(text), Step::Edit, None);
-            }
+            Action::Edit(edit) => self.edit(edit),
+            Action::Change(change) => self.change(change),
+            Action::Reveal(name) => self.reveal(&name),
+            Action::Undo => self.step(true),
+            Action::Redo => self.step(false),
+            Action::Type(text) => self.retype(text),
             Action::SwitchTo(study) => self.switch_to(study),
-            Action::OpenExample(name) => self.open(Source::Example(name), Step::New, None),
+            Action::OpenExample(name) => self.replace(Source::Example(name)),
+            Action::Paste(text) => self.paste(text),
             Action::OpenFiles(files) => {
                 context.link().send_future(async { Message::FilesRead(browser::read(files).await) })
             }
@@ -164,6 +177,16 @@ impl App {
             Action::Share => self.share(context),
             Action::Choose(choice) => self.choose(context, choice),
             Action::Watch(watch) => self.desk.ask_for_window(watch),
+            Action::Rest(time) => {
+                self.session.iter_mut().for_each(|session| session.rest = time);
+                self.record_place();
+            }
+            Action::Pin(is_pinned) => {
+                let session = self.current_session().filter(|_| is_pinned);
+                self.pinned =
+                    session.map(|session| Snapshot::new(&session.outline, &session.tally, session.selection.point));
+                self.present();
+            }
             Action::Stop => self.pool.stop(),
             Action::Resume if self.failure.is_some() => self.retry(context),
             Action::Resume => self.pool.resume(),
@@ -174,8 +197,8 @@ impl App {
     fn follow_address(&mut self) {
         self.address.forget();
         match address::read() {
-            Found::Nothing => self.open(Source::Example("kurose-figure5".to_owned()), Step::Replace, None),
-            Found::Scenario(source, point) => self.open(source, Step::None, point),
+            Found::Nothing => self.open(Source::Example(FIRST_EXAMPLE.to_owned()), Step::Replace, Place::default()),
+            Found::Scenario(source, place) => self.open(source, Step::None, place),
             Found::Elsewhere => {
                 let cause = "this address stands for a scenario that was too long for a link; ask for it as a file";
                 (self.broken_link, self.pending) = (Some(Problem::new(cause).into()), None);
@@ -191,13 +214,13 @@ impl App {
             .find(|example| example.0 == study)
             .map(|example| Source::Example(example.1.to_owned()));
         if let Some(source) = self.shelf.get(&study).cloned().map(Source::Text).or(example) {
-            self.open(source, Step::New, None);
+            self.replace(source);
         }
     }
 
-    fn open(&mut self, source: Source, step: Step, point: Option<usize>) {
+    fn open(&mut self, source: Source, step: Step, place: Place) {
         self.generation += 1;
-        self.pending = Some(Pending { step, point });
+        self.pending = Some(Pending { step, place, is_on_trial: false });
         self.notice = None;
         self.desk.open(self.generation, source);
     }
@@ -213,7 +236,7 @@ impl App {
         self.failure = None;
         match self.draft.source() {
             Some(source) => {
-                self.open(source, Step::Replace, self.session.as_ref().map(|session| session.selection.point))
+                self.open(source, Step::Replace, self.session.as_ref().map(Session::place).unwrap_or_default())
             }
             None => self.follow_address(),
         }
@@ -239,12 +262,20 @@ impl App {
         }
     }
 
-    fn accept(&mut self, context: &Context<Self>, opened: &Opened, Pending { step, point }: Pending) {
+    fn accept(&mut self, context: &Context<Self>, opened: &Opened, Pending { step, place, is_on_trial }: Pending) {
         if let (None, Err(refusal)) = (&opened.text, &opened.checked) {
             match step {
                 Step::None => self.broken_link = Some(refusal.clone()),
                 _ => self.notice = Some(Notice::NotOpened(refusal.to_string())),
             }
+            return;
+        }
+        if let (true, Err(refusal)) = (is_on_trial, &opened.checked) {
+            self.open(Source::Text(self.draft.text.to_string()), Step::Edit, place);
+            self.notice = refusal
+                .problems
+                .first()
+                .map(|problem| Notice::NotChanged(Problem { line: None, ..problem.clone() }.to_string()));
             return;
         }
         self.broken_link = None;
@@ -255,14 +286,11 @@ impl App {
         // After an edit, the last good result stays in view. It would say nothing of some other scenario.
         let earlier = self.session.as_ref().filter(|_| step == Step::Edit);
         if let (Ok(outline), Some((json, _))) = (&opened.checked, &opened.document) {
-            let count = outline.replications.len();
-            let kept = earlier
-                .filter(|session| session.outline.replications.len() == count)
-                .map(|session| session.selection.point);
+            let kept = earlier.filter(|session| session.outline.replications.len() == outline.replications.len());
             let session = Session::new(
                 self.generation,
                 outline.clone(),
-                point.or(kept).filter(|&point| point < count).unwrap_or(outline.first_point()),
+                kept.map_or(place, |kept| Place { item: None, step: None, ..kept.place() }),
             );
             self.pool.start(self.generation, json.clone(), outline);
             self.desk.ask_for_scene(session.run());
@@ -283,13 +311,20 @@ impl App {
         let before = session.run();
         choice.apply(&mut session.selection, &session.outline);
         if session.run() == before {
+            self.record_place();
             return self.present();
         }
-        session.scene = None;
+        (session.scene, session.rest) = (None, None);
         self.desk.ask_for_scene(session.run());
         self.refresh = None;
         self.present_soon(context);
-        self.address.record(self.entry(), Step::Replace);
+        self.record_place();
+    }
+
+    fn record_place(&mut self) {
+        if self.current_session().is_some() {
+            self.address.record(self.entry(), Step::Glance);
+        }
     }
 
     /// Shows the session at once if it is newly worth showing or has finished, and otherwise in a while. Tells which.
@@ -313,7 +348,7 @@ impl App {
 
     fn present(&mut self) {
         let started = browser::now();
-        self.presentation = self.session.as_ref().map(|session| Rc::new(session.present()));
+        self.presentation = self.session.as_ref().map(|session| Rc::new(session.present(self.pinned.as_ref())));
         (self.refresh, self.refresh_cost) = (None, browser::now() - started);
     }
 }

@@ -16,12 +16,8 @@ impl App {
         let draft = &self.draft;
         let is_whole =
             !draft.is_verbatim && draft.fragment.as_ref().is_some_and(|fragment| fragment.len() <= link::LONGEST);
-        let swept = self.current_session().filter(|session| session.outline.replications.len() > 1);
-        Entry {
-            fragment: draft.fragment.clone(),
-            text: (!is_whole).then(|| draft.text.to_string()),
-            point: swept.map(|session| session.selection.point),
-        }
+        let place = self.current_session().map(Session::place).unwrap_or_default();
+        Entry { fragment: draft.fragment.clone(), text: (!is_whole).then(|| draft.text.to_string()), place }
     }
 
     /// The session, unless the scenario has changed since it began.
@@ -51,6 +47,7 @@ impl App {
         let Some(Session { outline, tally, .. }) = self.current_session() else { return };
         match format {
             Format::Json => self.download("-results.json", &tally.results().to_json()),
+            Format::CsvByReplication => self.download("-runs.csv", &report::to_csv_by_replication(outline, tally)),
             Format::Csv => self.download("-results.csv", &report::to_csv(outline, tally.results())),
         }
     }

@@ -8,7 +8,7 @@ use super::Form;
 use crate::base::Path;
 use crate::base::schema::{Absent, Field, Kind};
 use crate::scenario::edit::{self, Edit};
-use crate::web::view::widgets::{Select, emits, use_typing, value_of};
+use crate::web::view::widgets::{Select, emits, slot, use_typing, value_of};
 
 /// `field` is `None` for an entry of a list.
 pub(super) fn control(form: &Form, field: Option<&'static Field>, kind: &'static Kind, path: &Path) -> Html {
@@ -41,7 +41,7 @@ pub(super) fn control(form: &Form, field: Option<&'static Field>, kind: &'static
         <div class="control">
             <div class="heading">
                 <label for={id.clone()}>{ field.map_or("Names", |field| field.label) }{ field.map(|field| symbol(field.symbol)) }</label>
-                { place.sweep_switch(written.zip(values)) }
+                { slot(place.sweep_switch(written.zip(values))) }
             </div>
             { input }
             <div id={format!("{id}-help")}>{ errors }<p class="help">{ help }{ unit }</p></div>
@@ -97,7 +97,7 @@ impl Place<'_> {
                     let (label, oninput) = (field.map(|field| field.label), typed.reform(|event: InputEvent| value_of(&event)));
                     html! { <input type="range" aria-label={label} max="1" step="0.01" value={value.as_f64().unwrap_or(0.0).to_string()} {oninput} /> }
                 });
-                html! { <div class="row">{ slider }{ self.text(self.stated().map(edit::to_text).unwrap_or_default(), placeholder, typed) }</div> }
+                html! { <div class="row">{ slot(slider) }{ self.text(self.stated().map(edit::to_text).unwrap_or_default(), placeholder, typed) }</div> }
             }
         }
     }

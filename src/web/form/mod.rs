@@ -5,7 +5,7 @@ mod control;
 use serde_json::Value;
 use yew::prelude::*;
 
-use super::view::widgets::{Fold, emits};
+use super::view::widgets::{Fold, emits, slot};
 use crate::base::schema::{Absent, Field, Kind, Shown};
 use crate::base::{Path, Problem, words};
 use crate::scenario::StudyKind;
@@ -19,13 +19,20 @@ const OPEN_SECTIONS: usize = 2;
 struct Form<'a> {
     document: &'a Value,
     problems: &'a [Problem],
+    revealed: &'a (Path, u32),
     /// Each swept path, with its key in the sweep.
     swept: Vec<(Path, String)>,
     edit: &'a Callback<Edit>,
 }
 
-pub fn form(document: &Value, study: StudyKind, problems: &[Problem], edit: &Callback<Edit>) -> Html {
-    let form = Form { document, problems, swept: edit::swept_paths(document, study), edit };
+pub fn form(
+    document: &Value,
+    study: StudyKind,
+    problems: &[Problem],
+    revealed: &(Path, u32),
+    edit: &Callback<Edit>,
+) -> Html {
+    let form = Form { document, problems, revealed, swept: edit::swept_paths(document, study), edit };
     let Kind::Table(fields) = study.schema() else { return Html::default() };
     let (sections, singles): (Vec<&Field>, Vec<&Field>) =
         fields.iter().filter(|field| field.shown != Shown::Never).partition(|field| is_group(&field.kind));
@@ -37,7 +44,7 @@ pub fn form(document: &Value, study: StudyKind, problems: &[Problem], edit: &Cal
         let has_problem = fields.iter().any(|field| form.has_problem(&path(field)));
         let is_swept = fields.iter().any(|field| form.swept.iter().any(|(swept, _)| swept.starts_with(&path(field))));
         html! {
-            <Fold key={format!("{}-{title}", study.word())} {title} class="section" is_open={index < OPEN_SECTIONS || is_swept} {has_problem}>
+            <Fold key={format!("{}-{title}", study.word())} {title} class="section" is_open={index < OPEN_SECTIONS || is_swept} {has_problem} calls={form.calls(&path(fields[0]))}>
                 { for fields.iter().map(|field| if is_group(&field.kind) { form.group(field, &path(field)) } else { form.field(field, &path(field)) }) }
             </Fold>
         }
@@ -53,6 +60,11 @@ fn is_group(kind: &Kind) -> bool {
 impl Form<'_> {
     fn has_problem(&self, path: &Path) -> bool {
         self.problems.iter().any(|problem| problem.path.starts_with(path))
+    }
+
+    /// Not 0 if the user is being led to a place within `path`.
+    fn calls(&self, path: &Path) -> u32 {
+        if self.revealed.0.starts_with(path) { self.revealed.1 } else { 0 }
     }
 
     /// The problems with a table or a list as a whole.
@@ -119,7 +131,7 @@ impl Form<'_> {
                 _ => control::control(self, None, item, &path),
             };
             html! {
-                <Fold title={summary(value)} class="entry" has_problem={self.has_problem(&path)}>
+                <Fold key={index} title={summary(value)} class="entry" has_problem={self.has_problem(&path)} calls={self.calls(&path)}>
                     { body }
                     { self.button("Remove".to_owned(), Edit::Remove(path.clone())) }
                 </Fold>
@@ -127,7 +139,7 @@ impl Form<'_> {
         });
         html! {
             <>
-                { for entries }
+                { slot(entries) }
                 if items.len() > MOST_ENTRIES {
                     <p class="help">{ format!("The text view has {} more.", words::grouped((items.len() - MOST_ENTRIES) as u64)) }</p>
                 }

@@ -1,4 +1,4 @@
-//! A figure on a canvas that follows its box, the pixel ratio and the colour scheme.
+//! A figure on a canvas that follows its box, the pixel ratio and the colour scheme, and answers to the pointer.
 
 use gloo_events::EventListener;
 use wasm_bindgen::JsCast;
@@ -6,10 +6,12 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlCanvasElement, ResizeObserver};
 use yew::prelude::*;
 
+use super::viewport::Viewport;
+use super::widgets::{icon_button, slot, switch};
 use super::{Action, Choice};
-use crate::draw::{Drawing, Figure, Frame, Moment, Pick, Target, Theme};
+use crate::draw::{Drawing, Figure, Frame, Moment, Pick, Point, Shape, Stroke, Target, Theme, Tool};
 use crate::web::browser;
-use crate::web::paint::paint;
+use crate::web::paint::{paint, to_png};
 
 const DARK: &str = "(prefers-color-scheme: dark)";
 
@@ -31,8 +33,22 @@ impl PartialEq for CanvasProps {
 pub enum Message {
     /// The box, the pixel ratio or the colour scheme may have changed.
     Measure,
-    Hover(Option<[f64; 2]>),
-    Click([f64; 2]),
+    Press(Point),
+    Move(Point),
+    Release(Point),
+    Leave,
+    /// By this factor, about a point or else the middle.
+    Zoom(f64, Option<Point>),
+    Use(Tool),
+    SaveSvg,
+    SavePng,
+}
+
+/// A pointer that is down, in the canvas's pixels.
+#[derive(Clone, Copy)]
+struct Drag {
+    from: Point,
+    to: Point,
 }
 
 pub struct Canvas {
@@ -43,9 +59,51 @@ pub struct Canvas {
     drawing: Drawing,
     is_painted: bool,
     hovered: Option<Target>,
+    viewport: Viewport,
+    tool: Tool,
+    drag: Option<Drag>,
     observer: Option<ResizeObserver>,
     _on_resize: Closure<dyn Fn()>,
     _listeners: Vec<EventListener>,
+}
+
+impl Canvas {
+    fn frame(&self, figure: &Figure) -> Frame {
+        let (width, _, is_dark) = self.surface;
+        Frame { width, height: figure.height(width), theme: if is_dark { &Theme::DARK } else { &Theme::LIGHT } }
+    }
+
+    /// What a finished click or drag asks for.
+    fn action(&self, drag: Drag, time: f64) -> Option<Action> {
+        let [from, to] = [drag.from, drag.to].map(|point| self.viewport.in_drawing(point));
+        match self.tool {
+            Tool::Look if (from[0] - to[0]).abs() + (from[1] - to[1]).abs() > 6.0 => None,
+            Tool::Look => Some(Action::Choose(match self.drawing.target_at(to)?.pick? {
+                Pick::Point(point) => Choice::Point(point),
+                Pick::Item(item) => Choice::Item(item),
+            })),
+            Tool::Edit => self.drawing.operator_at(to).map(Action::Reveal),
+            tool => self.drawing.change(tool, from, to, time).map(Action::Change),
+        }
+    }
+
+    fn toolbar(&self, context: &Context<Self>) -> Option<Html> {
+        let (tools, link) = (Some(context.props().figure.tools()).filter(|tools| !tools.is_empty())?, context.link());
+        let names: Vec<&str> = tools.iter().map(|tool| tool.words().0).collect();
+        let chosen = tools.iter().position(|&tool| tool == self.tool).unwrap_or(0);
+        Some(html! {
+            <div class="toolbar">
+                if tools.len() > 1 {
+                    { switch("Tool", &names, chosen, &link.callback(|index: usize| Message::Use(tools[index]))) }
+                }
+                { icon_button("plus", "Zoom in", link.callback(|_| Message::Zoom(2.0, None))) }
+                { icon_button("minus", "Zoom out", link.callback(|_| Message::Zoom(0.5, None))) }
+                if self.tool != Tool::Look {
+                    <p class="help">{ self.tool.words().1 }</p>
+                }
+            </div>
+        })
+    }
 }
 
 impl Component for Canvas {
@@ -71,6 +129,9 @@ impl Component for Canvas {
             drawing: Drawing::default(),
             is_painted: false,
             hovered: None,
+            viewport: Viewport::WHOLE,
+            tool: Tool::Look,
+            drag: None,
             observer: ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok(),
             _on_resize: on_resize,
             _listeners,
@@ -78,6 +139,8 @@ impl Component for Canvas {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let CanvasProps { figure, moment, act } = context.props();
+        let frame = self.frame(figure);
         match message {
             Message::Measure => {
                 let width = self
@@ -92,16 +155,51 @@ impl Component for Canvas {
                 self.is_painted &= std::mem::replace(&mut self.surface, surface) == surface;
                 !self.is_painted
             }
-            Message::Hover(point) => {
-                let hovered = point.and_then(|point| self.drawing.target_at(point)).cloned();
-                std::mem::replace(&mut self.hovered, hovered) != self.hovered
+            Message::Press(point) => {
+                self.drag = Some(Drag { from: point, to: point });
+                false
             }
-            Message::Click(point) => {
-                match self.drawing.target_at(point).and_then(|target| target.pick) {
-                    Some(Pick::Point(point)) => context.props().act.emit(Action::Choose(Choice::Point(point))),
-                    Some(Pick::Item(item)) => context.props().act.emit(Action::Choose(Choice::Item(item))),
-                    None => {}
+            Message::Move(point) => {
+                let Some(drag) = &mut self.drag else {
+                    let hovered = self.drawing.target_at(self.viewport.in_drawing(point)).cloned();
+                    return std::mem::replace(&mut self.hovered, hovered) != self.hovered;
+                };
+                let last = std::mem::replace(&mut drag.to, point);
+                if self.tool == Tool::Look {
+                    self.viewport = self.viewport.panned([point[0] - last[0], point[1] - last[1]], frame);
                 }
+                (self.hovered, self.is_painted) = (None, false);
+                true
+            }
+            Message::Release(to) => {
+                let action = self.drag.take().and_then(|drag| {
+                    self.action(Drag { to, ..drag }, moment.as_ref().map_or(0.0, |moment| moment.time))
+                });
+                action.into_iter().for_each(|action| act.emit(action));
+                // A finger cannot hover, and a moving tuple is easier to click than to point at.
+                self.hovered =
+                    self.drawing.target_at(self.viewport.in_drawing(to)).filter(|_| self.tool == Tool::Look).cloned();
+                self.is_painted = false;
+                true
+            }
+            Message::Leave => {
+                (self.hovered, self.drag, self.is_painted) = (None, None, self.is_painted && self.drag.is_none());
+                true
+            }
+            Message::Zoom(factor, fixed) => {
+                self.viewport =
+                    self.viewport.zoomed(factor, fixed.unwrap_or([frame.width / 2.0, frame.height / 2.0]), frame);
+                (self.hovered, self.is_painted) = (None, false);
+                true
+            }
+            Message::Use(tool) => std::mem::replace(&mut self.tool, tool) != tool,
+            Message::SaveSvg => {
+                browser::download(&format!("{}.svg", figure.id), &figure.to_svg(moment.as_ref()));
+                false
+            }
+            Message::SavePng => {
+                to_png(figure, moment.as_ref())
+                    .and_then(|url| browser::download_url(&format!("{}.png", figure.id), &url));
                 false
             }
         }
@@ -116,27 +214,41 @@ impl Component for Canvas {
         let (figure, link, width) = (&context.props().figure, context.link(), self.surface.0);
         let place = |event: &MouseEvent| [f64::from(event.offset_x()), f64::from(event.offset_y())];
         let is_pickable = self.hovered.as_ref().is_some_and(|target| target.pick.is_some());
+        let is_gripping = self.tool != Tool::Look || self.viewport.zoom > 1.0;
         // The hint slides along under its target, so that it stays inside the figure.
         let hint = self.hovered.as_ref().map(|target| {
-            let share = 100.0 * target.rect.centre()[0] / width;
+            let [left, top] = self.viewport.origin;
+            let share = (100.0 * (left + target.rect.centre()[0]) / width).clamp(0.0, 100.0);
             let style = format!(
                 "left: {share:.1}%; top: {:.0}px; transform: translateX(-{share:.1}%)",
-                target.rect.bottom() + 10.0
+                top + target.rect.bottom() + 10.0
             );
             html! { <div class="hint" {style}>{ target.hint.clone() }</div> }
         });
+        let save = |format: &'static str, onclick: Callback<MouseEvent>| {
+            html! { <button type="button" class="save" aria-label={format!("Save {} as {format}", figure.title)} {onclick}>{ format }</button> }
+        };
         html! {
             <figure id={format!("figure-{}", figure.id)}>
-                <figcaption>{ figure.title.clone() }</figcaption>
+                <figcaption>
+                    <span>{ figure.title.clone() }</span>
+                    { save("SVG", link.callback(|_| Message::SaveSvg)) }
+                    { save("PNG", link.callback(|_| Message::SavePng)) }
+                </figcaption>
+                { slot(self.toolbar(context)) }
                 <div class="holder" ref={self.holder.clone()}>
                     <canvas
                         ref={self.canvas.clone()} role="img" aria-label={figure.description.clone()}
-                        class={classes!(is_pickable.then_some("pickable"))} style={format!("width: {width}px; height: {}px", figure.height(width))}
-                        onmousemove={link.callback(move |event| Message::Hover(Some(place(&event))))}
-                        onmouseleave={link.callback(|_| Message::Hover(None))}
-                        onclick={link.callback(move |event| Message::Click(place(&event)))}
+                        class={classes!(is_pickable.then_some("pickable"), is_gripping.then_some("gripping"))}
+                        style={format!("width: {width}px; height: {}px", figure.height(width))}
+                        onpointerdown={link.batch_callback(move |event: PointerEvent| (event.button() == 0).then(|| Message::Press(place(&event))))}
+                        onpointermove={link.callback(move |event: PointerEvent| Message::Move(place(&event)))}
+                        onpointerup={link.callback(move |event: PointerEvent| Message::Release(place(&event)))}
+                        onpointerleave={link.batch_callback(|event: PointerEvent| (event.pointer_type() == "mouse").then_some(Message::Leave))}
+                        onpointercancel={link.callback(|_| Message::Leave)}
+                        ondblclick={(self.tool == Tool::Look && !figure.tools().is_empty()).then(|| link.callback(move |event| Message::Zoom(2.0, Some(place(&event)))))}
                     />
-                    { hint }
+                    { slot(hint) }
                 </div>
             </figure>
         }
@@ -150,15 +262,23 @@ impl Component for Canvas {
                 .for_each(|(observer, holder)| observer.observe(&holder));
             context.link().send_message(Message::Measure);
         }
-        let (CanvasProps { figure, moment, .. }, (width, ratio, is_dark)) = (context.props(), self.surface);
+        let (CanvasProps { figure, moment, .. }, (width, ratio, _)) = (context.props(), self.surface);
         if let Some(canvas) = self.canvas.cast::<HtmlCanvasElement>().filter(|_| !self.is_painted && width > 0.0) {
-            let frame = Frame {
-                width,
-                height: figure.height(width),
-                theme: if is_dark { &Theme::DARK } else { &Theme::LIGHT },
-            };
-            self.drawing = figure.draw(&frame, moment.as_ref());
-            self.is_painted = paint(&canvas, &frame, ratio, &self.drawing).is_ok();
+            let frame = self.frame(figure);
+            self.viewport = self.viewport.panned([0.0; 2], frame);
+            self.drawing = figure.draw(&self.viewport.enlarged(frame), moment.as_ref());
+            if let Some(Drag { from, to }) = self.drag.filter(|_| self.tool != Tool::Look) {
+                let (ends, stroke) =
+                    ([from, to].map(|point| self.viewport.in_drawing(point)), Stroke::new(frame.theme.accent, 2.0));
+                self.drawing.shapes.push(Shape::Line(ends.to_vec(), stroke.dashed()));
+                self.drawing.shapes.push(Shape::Circle {
+                    centre: ends[1],
+                    radius: 9.0,
+                    fill: None,
+                    stroke: Some(stroke),
+                });
+            }
+            self.is_painted = paint(&canvas, &frame, ratio, self.viewport.origin, &self.drawing).is_ok();
         }
     }
 

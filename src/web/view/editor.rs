@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::widgets::use_typing;
 use crate::base::Problem;
+use crate::web::view::widgets::slot;
 
 /// In pixels, as in `www/style.css`.
 const LINE_HEIGHT: usize = 19;
@@ -39,7 +40,7 @@ pub fn Editor(EditorProps { text, problems, ontype }: &EditorProps) -> Html {
         <div class="editor">
             <div class="sheet">
                 <div class="gutter" ref={gutter} aria-hidden="true">
-                    { for problems.iter().filter_map(|problem| problem.line).map(mark) }
+                    { slot(problems.iter().filter_map(|problem| problem.line).map(mark)) }
                     <pre>{ (*numbers).clone() }</pre>
                 </div>
                 <textarea

@@ -18,11 +18,13 @@ pub struct HeaderProps {
     pub study: Option<StudyKind>,
     pub examples: Rc<Vec<Example>>,
     pub can_export: bool,
+    /// Whether each run's values are at hand.
+    pub has_records: bool,
     pub act: Callback<Action>,
 }
 
 #[function_component]
-pub fn Header(HeaderProps { study, examples, can_export, act }: &HeaderProps) -> Html {
+pub fn Header(HeaderProps { study, examples, can_export, has_records, act }: &HeaderProps) -> Html {
     let picker = use_node_ref();
     let tab = |&tab: &StudyKind| {
         let current = (*study == Some(tab)).then_some("page");
@@ -30,8 +32,7 @@ pub fn Header(HeaderProps { study, examples, can_export, act }: &HeaderProps) ->
     };
     let onchange = emits_some(act, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let list = input.files()?;
-        let files: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).collect();
+        let files = browser::files(input.files());
         // Otherwise the same file could not be opened twice in a row.
         input.set_value("");
         (!files.is_empty()).then_some(Action::OpenFiles(files))
@@ -56,6 +57,9 @@ pub fn Header(HeaderProps { study, examples, can_export, act }: &HeaderProps) ->
                     <h2>{ if *can_export { "Results" } else { "Results, once all runs are done" } }</h2>
                     { export(Format::Json, "As JSON") }
                     { export(Format::Csv, "As CSV") }
+                    if *has_records {
+                        { export(Format::CsvByReplication, "As CSV, run by run") }
+                    }
                 </Menu>
                 <button type="button" class="primary" onclick={emits(act, Action::Share)}>{ "Share" }</button>
             </div>

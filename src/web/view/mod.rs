@@ -9,6 +9,7 @@ mod notices;
 mod player;
 mod stage;
 mod tables;
+mod viewport;
 pub mod widgets;
 
 use web_sys::File;
@@ -21,6 +22,7 @@ pub use stage::Stage;
 
 use super::workers::protocol::Watch;
 use crate::draw::Selection;
+use crate::scenario::change::Change;
 use crate::scenario::edit::Edit;
 use crate::scenario::{Outline, StudyKind};
 
@@ -28,17 +30,28 @@ use crate::scenario::{Outline, StudyKind};
 #[derive(Clone, Debug)]
 pub enum Action {
     Edit(Edit),
+    Change(Change),
+    /// Leads to the operator with this name in the form.
+    Reveal(String),
+    Undo,
+    Redo,
     /// Replaces the scenario's text.
     Type(String),
     SwitchTo(StudyKind),
     OpenExample(String),
     OpenFiles(Vec<File>),
+    /// Text that was pasted outside any control: a link, a scenario, or a list of nodes.
+    Paste(String),
     Save,
     Export(Format),
     Share,
     Choose(Choice),
     /// Asks for a window of the replay.
     Watch(Watch),
+    /// The replay stands still at this second, or runs.
+    Rest(Option<f64>),
+    /// Keeps the point in view to compare others with, or lets the kept one go.
+    Pin(bool),
     Stop,
     Resume,
     Dismiss,
@@ -48,6 +61,7 @@ pub enum Action {
 pub enum Format {
     Json,
     Csv,
+    CsvByReplication,
 }
 
 /// A change to what is in view.

@@ -7,6 +7,7 @@ use super::Action;
 use super::header::example_list;
 use super::widgets::{emits, icon_button};
 use crate::base::{Problem, Refusal, words};
+use crate::scenario::link::LONGEST_FOR_MAIL;
 use crate::web::workers::protocol::Example;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub enum Notice {
     /// The browser would not keep the scenario in its history.
     Unkept,
     NotOpened(String),
+    NotChanged(String),
     WorkerFailed(String),
 }
 
@@ -36,7 +38,12 @@ pub fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
                 "Copy this link. It holds the whole scenario."
             };
             let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
-            (text.to_owned(), html! { <input readonly=true aria-label="Link" value={link.clone()} {onfocus} /> })
+            let is_long = link.len() > LONGEST_FOR_MAIL;
+            let warning = if is_long { " It is long, and chat or mail may cut it off." } else { "" };
+            (
+                format!("{text}{warning}"),
+                html! { <><input readonly=true aria-label="Link" value={link.clone()} {onfocus} />{ is_long.then(save) }</> },
+            )
         }
         Notice::TooLong => {
             ("This scenario is too long for a link. Send it as a file, which holds everything.".to_owned(), save())
@@ -44,6 +51,7 @@ pub fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
         Notice::Unparsed => ("There is no link while the text has errors of syntax.".to_owned(), Html::default()),
         Notice::Unkept => ("The browser will not keep this scenario, so a reload would lose it.".to_owned(), save()),
         Notice::NotOpened(cause) => (format!("Nothing was opened: {cause}."), Html::default()),
+        Notice::NotChanged(cause) => (format!("That cannot be done. {cause}."), Html::default()),
         Notice::WorkerFailed(cause) => {
             (format!("A worker failed: {cause}. Your scenario is unharmed."), button("Try again", Action::Resume))
         }

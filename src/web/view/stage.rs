@@ -8,12 +8,14 @@ use super::canvas::Canvas;
 use super::controls::controls;
 use super::player::{Clip, Player};
 use super::tables::Evidence;
-use super::widgets::{Select, emits};
+use super::widgets::{Select, emits, slot};
 use super::{Action, Choice};
 use crate::base::words;
 use crate::draw::{Figure, Timeline};
 use crate::web::session::Presentation;
 
+/// An answer of more bytes than this is set smaller.
+const LONG_ANSWER: usize = 240;
 /// More warnings than this are only counted.
 const MOST_WARNINGS: usize = 4;
 /// A swept key's list offers this many values around the chosen one.
@@ -55,27 +57,29 @@ pub fn Stage(props: &StageProps) -> Html {
         html! { <section class="card listing"><h2>{ title.clone() }</h2><pre>{ text.clone() }</pre></section> }
     };
     html! {
-        <div class={classes!("stage", is_stale.then_some("stale"))} inert={*is_stale}>
+        <div class={classes!("stage", is_stale.then_some("stale"))}>
             <h1>{ outline.title.clone().unwrap_or("Untitled scenario".to_owned()) }</h1>
-            <p class="answer" aria-live="polite">{ sentence(shown.answer.as_deref().unwrap_or("Working it out…")) }</p>
-            { outline.notes.clone().map(|notes| html! { <p class="notes">{ notes }</p> }) }
+            <p class={classes!("answer", shown.answer.as_ref().filter(|answer| answer.len() > LONG_ANSWER).map(|_| "long"))} aria-live="polite">{ sentence(shown.answer.as_deref().unwrap_or("Working it out…")) }</p>
+            { slot(shown.comparison.as_ref().and_then(|comparison| comparison.verdict.as_deref()).map(|verdict| html! { <p class="verdict">{ sentence(verdict) }</p> })) }
+            { slot(outline.notes.clone().map(|notes| html! { <p class="notes">{ notes }</p> })) }
+            { slot(outline.previews.iter().map(|preview| html! { <p class="notes preview">{ preview.clone() }</p> })) }
             <ul class="warnings">{ for warnings.map(|warning| html! { <li>{ warning }</li> }) }</ul>
-            <div class="controls">{ pickers(shown, act) }{ progress(props) }</div>
+            <div class="controls">{ pickers(shown, act) }{ pin(shown, act) }{ progress(props) }</div>
             <div class="panels">
                 <div class="column">
                     if !panels.system.is_empty() {
                         <section class="card">{ system(props) }{ controls(&panels.system, shown, act) }</section>
                     }
-                    { panels.details.iter().map(card).collect::<Html>() }
+                    { slot(panels.details.iter().map(card)) }
                 </div>
                 <div class="column charts">
-                    { panels.charts.iter().map(card).collect::<Html>() }
+                    { slot(panels.charts.iter().map(card)) }
                     if outline.sweep.axes.is_empty() && shown.has_scene {
                         <p class="help">{ "Press “sweep” beside any control to chart its effect." }</p>
                     }
                 </div>
             </div>
-            { for panels.listings.iter().map(listing) }
+            { slot(panels.listings.iter().map(listing)) }
             <Evidence shown={shown.clone()} act={act.clone()} />
         </div>
     }
@@ -94,9 +98,12 @@ fn system(StageProps { shown, clip, is_stale, act, .. }: &StageProps) -> Html {
     let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
     match shown.panels.timeline.filter(|_| replications > 0) {
         Some(Timeline { duration, pace }) => html! {
-            <Player figures={figures.clone()} run={shown.run} item={shown.selection.item} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
+            <Player figures={figures.clone()} run={shown.run} item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
         },
-        None => figures.iter().map(|figure| html! { <Canvas figure={figure.clone()} act={act.clone()} /> }).collect(),
+        None => figures
+            .iter()
+            .map(|figure| html! { <Canvas key={figure.id} figure={figure.clone()} act={act.clone()} /> })
+            .collect(),
     }
 }
 
@@ -112,6 +119,18 @@ fn pickers(shown: &Presentation, act: &Callback<Action>) -> Html {
         html! { <label class="picker">{ axis.label.clone() }<Select {options} selected={step - first} {onselect} /></label> }
     });
     pickers.collect()
+}
+
+fn pin(shown: &Presentation, act: &Callback<Action>) -> Html {
+    let is_pinned = shown.comparison.is_some();
+    html! {
+        <button
+            type="button" title="Keep this result, and compare the next with it" disabled={!is_pinned && !shown.is_finished}
+            onclick={emits(act, Action::Pin(!is_pinned))}
+        >
+            { if is_pinned { "Unpin" } else { "Pin to compare" } }
+        </button>
+    }
 }
 
 fn progress(StageProps { shown, is_stopped, act, .. }: &StageProps) -> Html {

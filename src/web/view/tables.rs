@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::widgets::{emits, switch};
+use super::widgets::{emits, slot, switch};
 use super::{Action, Choice};
 use crate::base::words;
 use crate::report::{Method, Table, method};
@@ -31,8 +31,12 @@ pub fn Evidence(EvidenceProps { shown, act }: &EvidenceProps) -> Html {
 
 fn tables(shown: &Presentation, act: &Callback<Action>) -> Html {
     let (sweep, point) = (&shown.outline.sweep, shown.selection.point);
+    let comparison = shown
+        .comparison
+        .as_ref()
+        .map(|comparison| table("Against the pinned result", &comparison.table, |_| (false, None)));
     let Some((first, swept)) = &shown.sweep_table else {
-        return table("All metrics", &shown.point_table, |_| (false, None));
+        return html! { <>{ slot(comparison) }{ table("All metrics", &shown.point_table, |_| (false, None)) }</> };
     };
     let (first, count) = (*first, sweep.point_count());
     let pick = act.reform(|point| Action::Choose(Choice::Point(point)));
@@ -43,6 +47,7 @@ fn tables(shown: &Presentation, act: &Callback<Action>) -> Html {
     let caption = if count > TABLE_PAGE { format!("Points {from} to {to} of {all}") } else { "Every point".to_owned() };
     html! {
         <>
+            { slot(comparison) }
             { table(&format!("At {}", sweep.describe(point)), &shown.point_table, |_| (false, None)) }
             { table(&caption, swept, |row| (first + row == point, Some(emits(&pick, first + row)))) }
             if count > TABLE_PAGE {

@@ -4,6 +4,7 @@ use gloo_timers::callback::Timeout;
 use js_sys::Reflect;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
+use yew::virtual_dom::VList;
 
 /// Typing takes effect after a pause this long.
 const PAUSE_MILLISECONDS: u32 = 300;
@@ -26,6 +27,12 @@ pub fn emits_some<Event, T: 'static>(
 ) -> Callback<Event> {
     let callback = callback.clone();
     Callback::from(move |event| make(event).into_iter().for_each(|value| callback.emit(value)))
+}
+
+/// Any number of nodes as one. Yew matches siblings by their place, so one that came or went by itself would have the
+/// others made anew, and they would lose their focus, their state or their painting.
+pub fn slot(nodes: impl IntoIterator<Item = Html>) -> Html {
+    Html::VList(VList::with_children(nodes.into_iter().collect(), None).into())
 }
 
 /// A button with an icon of `www/style.css`.
@@ -127,6 +134,9 @@ pub struct FoldProps {
     /// It opens when a problem appears in it, and stays open when the problem is mended.
     #[prop_or_default]
     pub has_problem: bool,
+    /// It also opens whenever this changes to anything but 0.
+    #[prop_or_default]
+    pub calls: u32,
     pub children: Html,
 }
 
@@ -135,8 +145,8 @@ pub struct FoldProps {
 pub fn Fold(props: &FoldProps) -> Html {
     let is_open = use_state_eq(|| props.is_open);
     let opener = is_open.setter();
-    use_effect_with(props.has_problem, move |&has_problem| {
-        if has_problem {
+    use_effect_with((props.has_problem, props.calls), move |&(has_problem, calls)| {
+        if has_problem || calls > 0 {
             opener.set(true);
         }
     });

@@ -1,9 +1,9 @@
 //! The worker's side: turns whatever the user brought into a document, its text, its link and its verdict.
 
-use super::protocol::{Example, NamedFile, Opened, Source};
+use super::protocol::{Example, FIRST_EXAMPLE, NamedFile, Opened, PASTED, Source};
 use crate::base::{Problem, Refusal};
 use crate::import::text;
-use crate::scenario::{self, Document, Scenario, link};
+use crate::scenario::{self, Document, Scenario, StudyKind, link};
 
 pub fn examples() -> Vec<Example> {
     let described = scenario::examples().filter_map(|(study, name, text)| {
@@ -50,30 +50,45 @@ fn text_of(source: Source) -> Result<(String, bool), Refusal> {
     }
 }
 
+/// The first scenario among the files, or else the current one, gets those that it names. If there is no such file at
+/// all, the files are taken for a network.
 fn text_of_files(files: &[NamedFile], current: String) -> Result<(String, bool), Refusal> {
-    let named = |name: &str| files.iter().find(|file| Some(file.name.as_str()) == name.rsplit(['/', '\\']).next());
-    let is_scenario =
-        |file: &&NamedFile| [".toml", ".json"].iter().any(|ending| file.name.to_lowercase().ends_with(ending));
-    let current_document = Document::parse(&current).ok();
-    let is_for_current =
-        current_document.is_some_and(|document| document.file_names().iter().any(|name| named(name).is_some()));
-    let text = match files.iter().find(is_scenario).or(files.first().filter(|_| !is_for_current)) {
-        Some(file) => {
-            let text =
-                text::decode(&file.bytes.to_vec()).map_err(|cause| Problem::new(format!("{}: {cause}", file.name)))?;
-            if !is_scenario(&file) && Document::parse(&text).is_err() {
-                let advice = "to use it as a list of positions or links, name it in network.file and open it again";
-                return Err(Problem::new(format!("{} is not a scenario; {advice}", file.name)).into());
-            }
-            text
-        }
+    let mut files: Vec<(String, Vec<u8>)> = files.iter().map(|file| (file.name.clone(), file.bytes.to_vec())).collect();
+    let opened = files.iter().position(|(name, bytes)| is_scenario(name, bytes)).map(|index| files.remove(index));
+    let text = match &opened {
+        Some((name, bytes)) => text::decode(bytes).map_err(|cause| Problem::new(format!("{name}: {cause}")))?,
         None => current,
     };
-    let Ok(mut document) = Document::parse(&text) else { return Ok((text, true)) };
-    let mut is_verbatim = true;
-    for (name, file) in document.file_names().iter().filter_map(|name| Some((name, named(name)?))) {
-        document.embed(name, file.bytes.to_vec());
+    let mut document = match Document::parse(&text) {
+        Ok(document) => document,
+        Err(_) if opened.is_some() => return Ok((text, true)),
+        Err(_) => return Err(Problem::new("the scenario's text must be mended before a file can join it").into()),
+    };
+    let mut is_verbatim = !text.trim_start().starts_with('<');
+    // Pasted text has no name of its own, so it never stands for a file that the scenario names.
+    for name in document.file_names() {
+        if let Some((_, bytes)) =
+            files.iter().find(|file| Some(&*file.0) == name.rsplit(['/', '\\']).next() && !file.0.starts_with(PASTED))
+        {
+            document.embed(&name, bytes.clone());
+            is_verbatim = false;
+        }
+    }
+    if opened.is_none() && is_verbatim {
+        if document.value.get("network").is_none() || document.value["study"] == StudyKind::Offload.word() {
+            document = Document::parse(&text_of(Source::Example(FIRST_EXAMPLE.to_owned()))?.0)?;
+        }
+        document.adopt(files).map_err(Problem::new)?;
         is_verbatim = false;
     }
     Ok((if is_verbatim { text } else { document.to_toml() }, is_verbatim))
+}
+
+fn is_scenario(name: &str, bytes: &[u8]) -> bool {
+    let names_study = |text: String| {
+        let is_key =
+            |line: &str| line.trim_start().strip_prefix("study").is_some_and(|rest| rest.trim_start().starts_with('='));
+        text.contains("<borealis") || text.contains("\"study\"") || text.lines().any(is_key)
+    };
+    name.to_lowercase().ends_with(".toml") || text::decode(bytes).is_ok_and(names_study)
 }

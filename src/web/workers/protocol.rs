@@ -11,6 +11,11 @@ use crate::base::Refusal;
 use crate::scenario::{Outline, StudyKind};
 use crate::study::{Focus, Output, Scene, Task, Window};
 
+/// What the bare address opens, and what a dropped network joins if the scenario has none.
+pub const FIRST_EXAMPLE: &str = "kurose-figure5";
+/// How the name of pasted text begins.
+pub const PASTED: &str = "pasted-";
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     Open(u32, Source),
@@ -65,8 +70,8 @@ pub enum Reply {
     Ready(Vec<Example>),
     Opened(u32, Box<Opened>),
     Worked { outputs: Vec<Output>, milliseconds: f64 },
-    Scene(RunId, Option<Scene>),
-    Window(Watch, Option<Window>),
+    Scene(RunId, #[serde(with = "packed")] Option<Scene>),
+    Window(Watch, #[serde(with = "packed")] Option<Window>),
     Failed(String),
 }
 
@@ -85,6 +90,7 @@ pub struct Opened {
     pub is_verbatim: bool,
     /// The document as JSON, and as a link's fragment; `None` if the text cannot be parsed.
     pub document: Option<(String, String)>,
+    #[serde(with = "packed")]
     pub checked: Result<Outline, Refusal>,
 }
 
@@ -94,4 +100,21 @@ pub fn encode(message: &impl Serialize) -> Result<JsValue, String> {
 
 pub fn decode<T: DeserializeOwned>(message: JsValue) -> Result<T, String> {
     serde_wasm_bindgen::from_value(message).map_err(|error| error.to_string())
+}
+
+/// Sends a value as bytes. For deep types that takes far less code than an object with names, and less time.
+mod packed {
+    use js_sys::Uint8Array;
+    use serde::de::{DeserializeOwned, Error as _};
+    use serde::ser::Error as _;
+    use serde::{Deserializer, Serialize, Serializer};
+    use serde_wasm_bindgen::preserve;
+
+    pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+        preserve::serialize(&Uint8Array::from(&postcard::to_allocvec(value).map_err(S::Error::custom)?[..]), serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+        postcard::from_bytes(&preserve::deserialize::<D, Uint8Array>(deserializer)?.to_vec()).map_err(D::Error::custom)
+    }
 }

@@ -23,7 +23,7 @@ fn settings(text: &str) -> (Arc<Settings>, Run) {
     let root = Entry::root(&document.value, StudyKind::Mesh.schema(), &problems);
     let run = Run::read(&root).unwrap();
     let network = network::settings::read(&root.get("network"), Some(Listing::default()), Some(run.seed)).unwrap();
-    let mobility = Mobility::read(&root, &network).map(|mobility| mobility.map(Arc::new));
+    let mobility = Mobility::read(&root, &network, &[]).map(|mobility| mobility.map(Arc::new));
     (Settings::read(&root, Some(network.into()), mobility, Some(&run)).unwrap().into(), run)
 }
 

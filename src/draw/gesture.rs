@@ -1,0 +1,136 @@
+//! What a click or a drag on a figure means for the scenario.
+
+use super::map::Map;
+use super::shapes::distance;
+use super::{Drawing, Point, Rect};
+use crate::scenario::change::Change;
+
+/// A pointer this near to a part is on it.
+const REACH: f64 = 9.0;
+/// A larger network is edited as text.
+const MOST_NODES: usize = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// Selects and pans, and changes nothing.
+    Look,
+    Move,
+    Replicas,
+    Wire,
+    Add,
+    Delete,
+    Fail,
+    /// Leads to an operator's part of the form.
+    Edit,
+}
+
+impl Tool {
+    /// Those for a network whose nodes do or do not stand where they are drawn.
+    pub(super) fn for_network(is_placed: bool) -> &'static [Self] {
+        if is_placed { &[Self::Look, Self::Move, Self::Add, Self::Delete] } else { &[Self::Look, Self::Delete] }
+    }
+
+    /// Its name, and how to use it.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Look => ("Look", "Click to select, and drag to pan."),
+            Self::Move => ("Move", "Drag a node, or drag an operator across the border."),
+            Self::Replicas => ("Replicas", "Drag a replica to another node. That pins its operator."),
+            Self::Wire => ("Wire", "Drag from one operator to another to add or remove that arrow."),
+            Self::Add => ("Add", "Click where a node should go, or the operator to add one after."),
+            Self::Delete => ("Delete", "Click what should go."),
+            Self::Fail => ("Fail", "Click a node to fail it from this instant on."),
+            Self::Edit => ("Edit", "Click an operator to go to its keys in the form."),
+        }
+    }
+}
+
+/// A part of a figure that stands for something in the scenario.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    /// The area that this map is drawn in.
+    Ground(Map),
+    Node(String),
+    /// Of this operator, which has its replicas on these nodes: the one with this index.
+    Replica(String, Vec<String>, usize),
+    /// The sensor network's side of the border, and the operators that are there.
+    Inside(Vec<String>),
+    Operator(String),
+}
+
+impl Drawing {
+    pub(super) fn part(&mut self, rect: Rect, part: Part) {
+        self.parts.push((rect, part));
+    }
+
+    /// Makes a network's nodes editable. `ground` is its map and area, if the nodes stand where they are drawn.
+    pub(super) fn nodes(&mut self, ids: &[String], places: &[Point], radius: f64, ground: Option<(Map, Rect)>) {
+        ground.into_iter().for_each(|(map, area)| self.part(area, Part::Ground(map)));
+        for (id, &place) in ids.iter().zip(places).filter(|_| ids.len() <= MOST_NODES) {
+            self.part(Rect::around(place, radius, radius), Part::Node(id.clone()));
+        }
+    }
+
+    /// The nearest part at `point` that `wanted` makes something of.
+    fn part_at<'a, T>(&'a self, point: Point, wanted: impl Fn(&'a Part) -> Option<T>) -> Option<T> {
+        let near = self.parts.iter().filter(|(rect, _)| rect.grown(REACH).contains(point));
+        let found = near.filter_map(|(rect, part)| Some((distance(rect.centre(), point), wanted(part)?)));
+        found.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+    }
+
+    fn node_at(&self, point: Point) -> Option<String> {
+        self.part_at(point, |part| if let Part::Node(id) = part { Some(id.clone()) } else { None })
+    }
+
+    pub fn operator_at(&self, point: Point) -> Option<String> {
+        self.part_at(point, |part| if let Part::Operator(name) = part { Some(name.clone()) } else { None })
+    }
+
+    /// In metres, rounded to about a pixel.
+    fn position_at(&self, point: Point) -> Option<Point> {
+        self.parts
+            .iter()
+            .find_map(|(area, part)| if let Part::Ground(map) = part { Some(map.position(point, *area)) } else { None })
+    }
+
+    /// The change that `tool` makes when it goes down at `from` and up at `to`, at this second of the replay.
+    pub fn change(&self, tool: Tool, from: Point, to: Point, time: f64) -> Option<Change> {
+        let (node, operator, is_drag) = (self.node_at(from), self.operator_at(from), distance(from, to) > 4.0);
+        match (tool, node, operator) {
+            (Tool::Move, Some(id), _) if is_drag => Some(Change::PlaceNode(id, self.position_at(to)?)),
+            (Tool::Move, _, Some(name)) => self.crossing(name, to),
+            (Tool::Replicas, ..) => {
+                let (name, nodes, index) = self.part_at(from, |part| {
+                    if let Part::Replica(name, nodes, index) = part { Some((name, nodes, *index)) } else { None }
+                })?;
+                let (mut nodes, target) = (nodes.clone(), self.node_at(to)?);
+                (std::mem::replace(&mut nodes[index], target) != nodes[index]).then(|| Change::Pin(name.clone(), nodes))
+            }
+            (Tool::Wire, _, Some(name)) => {
+                self.operator_at(to).filter(|other| *other != name).map(|other| Change::Wire(name, other))
+            }
+            (Tool::Add, _, Some(name)) => Some(Change::AddOperatorAfter(name)),
+            (Tool::Add, None, None) => Some(Change::PlaceNode(self.new_id(), self.position_at(to)?)),
+            (Tool::Delete, Some(id), _) => Some(Change::DeleteNode(id)),
+            (Tool::Delete, _, Some(name)) => Some(Change::DeleteOperator(name)),
+            (Tool::Fail, Some(id), _) => Some(Change::FailNode(id, (time * 1e3).floor() / 1e3)),
+            _ => None,
+        }
+    }
+
+    fn crossing(&self, name: String, to: Point) -> Option<Change> {
+        let (side, names) = self
+            .parts
+            .iter()
+            .find_map(|(rect, part)| if let Part::Inside(names) = part { Some((rect, names)) } else { None })?;
+        let others = names.iter().filter(|other| **other != name).cloned();
+        (side.contains(to) != names.contains(&name))
+            .then(|| Change::Allocate(others.chain(side.contains(to).then(|| name.clone())).collect()))
+    }
+
+    fn new_id(&self) -> String {
+        let is_taken =
+            |id: &String| self.parts.iter().any(|(_, part)| matches!(part, Part::Node(other) if other == id));
+        (1..).map(|number| format!("n{number}")).find(|id| !is_taken(id)).unwrap_or_default()
+    }
+}

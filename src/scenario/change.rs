@@ -1,0 +1,176 @@
+//! The changes that are made on a figure, as changes of the document.
+
+use serde_json::{Value, json};
+
+use super::edit::{self, Edit};
+use super::{StudyKind, sweep};
+use crate::base::Path;
+use crate::base::schema::Kind;
+use crate::network::Position;
+
+/// Nodes go by their ids, and operators by their names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// Moves a node, or adds it.
+    PlaceNode(String, Position),
+    DeleteNode(String),
+    /// From this second on.
+    FailNode(String, f64),
+    /// An operator's replicas, to these nodes.
+    Pin(String, Vec<String>),
+    /// These are the operators in the sensor network.
+    Allocate(Vec<String>),
+    AddOperatorAfter(String),
+    DeleteOperator(String),
+    /// Adds the arrow from the first to the second, or takes it away.
+    Wire(String, String),
+}
+
+impl Change {
+    /// Whether it should be undone if the scenario is then refused. A query being rewired may be unsound for a while.
+    pub fn must_be_sound(&self) -> bool {
+        !matches!(self, Self::Wire(..) | Self::AddOperatorAfter(_) | Self::DeleteOperator(_))
+    }
+
+    /// `None` if the document does not have what it refers to.
+    pub fn apply(self, document: &mut Value) -> Option<()> {
+        match self {
+            Self::PlaceNode(id, [x, y]) => {
+                retain(document, &["network", "without"], |other| !is_node(other, &id));
+                let nodes = list(document, &["network", "nodes"])?;
+                if !nodes.iter().any(|node| is_node(&node["id"], &id)) {
+                    nodes.push(json!({ "id": node_value(&id) }));
+                }
+                let node = nodes.iter_mut().find(|node| is_node(&node["id"], &id))?;
+                (node["x"], node["y"]) = (format!("{x} m").into(), format!("{y} m").into());
+                Some(())
+            }
+            Self::DeleteNode(id) => {
+                retain(document, &["churn", "outages"], |outage| !is_node(&outage["node"], &id));
+                if ["grid", "random", "file"].iter().any(|key| document["network"].get(key).is_some()) {
+                    list(document, &["network", "without"])?.push(node_value(&id));
+                } else {
+                    let mentions = |entry: &Value| ["id", "from", "to"].iter().any(|key| is_node(&entry[key], &id));
+                    ["nodes", "links"]
+                        .iter()
+                        .for_each(|key| retain(document, &["network", key], |entry| !mentions(entry)));
+                }
+                Some(())
+            }
+            Self::FailNode(id, time) => {
+                list(document, &["churn", "outages"])?
+                    .push(json!({ "node": node_value(&id), "from": format!("{time} s") }));
+                Some(())
+            }
+            Self::Pin(operator, nodes) => {
+                let path = Path::of(&["operator"]).join(index_of(document, &operator)?).join("nodes");
+                state(document, &path, nodes.iter().map(|id| node_value(id)).collect())
+            }
+            Self::Allocate(names) => {
+                state(document, &Path::of(&["allocation", "current"]), names.into())?;
+                state(document, &Path::of(&["allocation", "search"]), "none".into())
+            }
+            Self::AddOperatorAfter(name) => add_operator(document, &name),
+            Self::DeleteOperator(name) => {
+                let (index, operators) = (index_of(document, &name)?, wired(document)?);
+                let inputs = operators.remove(index)["inputs"].as_array().cloned().unwrap_or_default();
+                redirect(operators, &name, &inputs);
+                retain(document, &["allocation", "commute"], |pair| !holds(pair, &name));
+                retain(document, &["allocation", "current"], |other| *other != name);
+                retain(document, &["measured"], |table| !holds(&table["allocation"], &name));
+                Some(())
+            }
+            Self::Wire(from, to) => {
+                let index = index_of(document, &to)?;
+                let inputs = list(&mut wired(document)?[index], &["inputs"])?;
+                match inputs.iter().position(|input| *input == from) {
+                    Some(place) => _ = inputs.remove(place),
+                    None => inputs.push(from.into()),
+                }
+                Some(())
+            }
+        }
+    }
+}
+
+fn node_value(id: &str) -> Value {
+    edit::from_text(&Kind::Node, id)
+}
+
+fn is_node(value: &Value, id: &str) -> bool {
+    edit::to_text(value) == id && !value.is_null()
+}
+
+fn holds(list: &Value, name: &str) -> bool {
+    list.as_array().is_some_and(|names| names.iter().any(|other| other == name))
+}
+
+/// The list at `steps`, which is made if it is missing.
+fn list<'a>(document: &'a mut Value, steps: &[&str]) -> Option<&'a mut Vec<Value>> {
+    let path = Path::of(steps);
+    if path.find(document).is_none() {
+        path.set(document, json!([]))?;
+    }
+    steps.iter().try_fold(document, |parent, step| parent.get_mut(step))?.as_array_mut()
+}
+
+fn retain(document: &mut Value, steps: &[&str], keep: impl Fn(&Value) -> bool) {
+    if Path::of(steps).find(document).is_some() {
+        list(document, steps).into_iter().for_each(|items| items.retain(&keep));
+    }
+}
+
+/// Sets a value, and ends any sweep that would override it.
+fn state(document: &mut Value, path: &Path, value: Value) -> Option<()> {
+    for (_, written) in
+        edit::swept_paths(document, StudyKind::of(document).ok()?).into_iter().filter(|(swept, _)| swept == path)
+    {
+        sweep::remove_axis(document, &written);
+    }
+    path.set(document, value)
+}
+
+fn index_of(document: &Value, name: &str) -> Option<usize> {
+    document.get("operator")?.as_array()?.iter().position(|operator| operator["name"] == name)
+}
+
+/// The operators, with every input stated, so that they can be added and removed without changing any other arrow.
+fn wired(document: &mut Value) -> Option<&mut Vec<Value>> {
+    let operators = document.get_mut("operator")?.as_array_mut()?;
+    for index in 1..operators.len() {
+        if operators[index]["kind"] != "source" {
+            let before = operators[index - 1]["name"].clone();
+            operators[index].as_object_mut()?.entry("inputs").or_insert(json!([before]));
+        }
+    }
+    Some(operators)
+}
+
+/// Makes all that read `name` read `others` in its place.
+fn redirect(operators: &mut [Value], name: &str, others: &[Value]) {
+    for inputs in operators.iter_mut().filter_map(|operator| operator.get_mut("inputs")?.as_array_mut()) {
+        if let Some(place) = inputs.iter().position(|input| input == name) {
+            let new: Vec<Value> = others.iter().filter(|other| !inputs.contains(other)).cloned().collect();
+            inputs.splice(place..=place, new);
+        }
+    }
+}
+
+/// After a sink, it goes in front of the sink.
+fn add_operator(document: &mut Value, name: &str) -> Option<()> {
+    let (index, field) = (index_of(document, name)?, StudyKind::of(document).ok()?.schema().field("operator")?);
+    let before = wired(document)?.clone();
+    Edit::Add(Path::of(&["operator"]), field).apply(document);
+    let operators = wired(document)?;
+    let mut added = operators.remove(operators.iter().position(|operator| !before.contains(operator))?);
+    let new_name = added["name"].clone();
+    if operators[index]["kind"] == "sink" {
+        added["inputs"] = std::mem::replace(&mut operators[index]["inputs"], json!([new_name]));
+        operators.insert(index, added);
+    } else {
+        redirect(operators, name, &[new_name]);
+        added["inputs"] = json!([name]);
+        operators.insert(index + 1, added);
+    }
+    Some(())
+}
