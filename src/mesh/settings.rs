@@ -288,7 +288,7 @@ fn check_room(stages: &[Stage], network: &Network, replicas: &Entry) -> Option<(
         let ends = stages[0].drawn() + stages[stages.len() - 1].drawn();
         let operators = stages[1..stages.len() - 1].iter().filter(|stage| stage.drawn() > 0).count();
         let advice = match free.saturating_sub(ends).checked_div(operators) {
-            Some(most @ 1..) => format!("at most {most} replicas fit"),
+            Some(most @ 1..) => format!("at most {most} will fit"),
             _ => "add nodes, or pin operators to share them".to_owned(),
         };
         format!(

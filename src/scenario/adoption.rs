@@ -36,7 +36,9 @@ impl Document {
         let mut notes = Vec::new();
         if surveys.iter().all(|survey| survey.links.is_empty()) {
             let range = format!("{} m", words::rounded(1.25 * least_range(&listing), 2).replace(',', ""));
-            notes.push(format!("The radio range was set to {range}, a quarter more than it takes to connect the nodes; change it to yours."));
+            notes.push(format!(
+                "A first guess at the radio range was {range}, a quarter more than it takes to connect the nodes."
+            ));
             network["range"] = range.into();
         }
         if let Some(rate) = self.value.get("network").and_then(|network| network.get("rate")) {

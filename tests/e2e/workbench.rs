@@ -33,7 +33,7 @@ async fn drop_a_testbed_compare_two_placements_export_the_figure_and_send_the_li
     let drop = "new DragEvent('drop', { dataTransfer: data, bubbles: true, cancelable: true })";
     transfer(&page, drop, &format!("data.items.add(new File([{}], 'testbed.csv'))", json!(testbed()))).await;
     page.expect(".preview", "testbed.csv: Read as a list of positions: 21 nodes.").await;
-    page.expect(".notes", "The radio range was set to 10 m").await;
+    page.expect(".notes", "radio range was 10 m").await;
     page.press("Query").await;
     page.press("Add to query").await;
     scenario(&page, |scenario| scenario["operator"][4]["name"] == "D").await;

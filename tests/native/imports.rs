@@ -235,7 +235,7 @@ fn a_dropped_file_takes_the_networks_place_in_any_study() {
     for name in ["kurose-figure4", "own-network", "moving-squad", "grid-gallager", "field-trade-off"] {
         let mut document = Document::parse(example(name)).unwrap();
         document.adopt(vec![("site.txt".to_owned(), positions.clone().into())]).unwrap();
-        assert!(document.value["notes"].as_str().unwrap().contains("range was set to 10 m"));
+        assert!(document.value["notes"].as_str().unwrap().contains("radio range was 10 m"));
         assert!(!run(&document.to_toml(), &["replications=1"]).points[0].metrics.is_empty(), "{name}");
         document.adopt(vec![("links.csv".to_owned(), b"from,to\nm0,m29\n".into())]).unwrap();
         assert_eq!(document.value["network"]["file"], json!(["site.txt", "links.csv"]));

@@ -131,7 +131,7 @@ impl Form<'_> {
                 _ => control::control(self, None, item, &path),
             };
             html! {
-                <Fold key={index} title={summary(value)} class="entry" has_problem={self.has_problem(&path)} calls={self.calls(&path)}>
+                <Fold key={format!("{index} of {}", items.len())} title={summary(value)} class="entry" has_problem={self.has_problem(&path)} calls={self.calls(&path)}>
                     { body }
                     { self.button("Remove".to_owned(), Edit::Remove(path.clone())) }
                 </Fold>
