@@ -14,6 +14,8 @@ const PEER_RUNS: &str = "3";
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
     time_scenario("mesh: Figure 5 under AODV, 18 points × 120 runs", include_str!("../../examples/figure5-aodv.toml"));
+    time_plans();
+    time_scenario("mesh: face recognition, 7 policies × 30 runs", include_str!("../../examples/face-recognition.toml"));
     for (moves, rate) in [(false, 10.0), (false, 0.1), (true, 10.0), (true, 0.1)] {
         for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
             time_frames(side, moves, rate, replications);
@@ -26,6 +28,38 @@ pub fn measure() {
 
 fn option(prefix: &str) -> Option<String> {
     std::env::args().find_map(|argument| Some(argument.strip_prefix(prefix)?.to_owned()))
+}
+
+/// Three operators between two corners, with the exact or sampled figures that go with the plan.
+fn time_plans() {
+    let networks = [
+        ("the 5 × 5 grid", 24, "network.grid = { rows = 5, columns = 5, spacing = 100 }"),
+        ("500 nodes", 499, "network.grid = { rows = 20, columns = 25, spacing = 100 }"),
+        ("5,000 nodes", 4999, "network.grid = { rows = 50, columns = 100, spacing = 100 }"),
+        (
+            "500 moving nodes",
+            499,
+            "network = { random = { nodes = 500, width = 2000, height = 2000 }, range = 160 }\nmobility.model = 'random-waypoint'",
+        ),
+    ];
+    for (name, last, network) in networks {
+        for goal in ["replicas = 3", "target = 0.6", "target = 1"] {
+            let text = format!(
+                "study = 'mesh'
+                replications = 0
+                duration = 200
+                churn.dynamicity = 0.3
+                placement = {{ strategy = 'planned', {goal} }}
+                operator = [
+                    {{ name = 'camera', kind = 'source', nodes = [0], rate = 1, size = '512 B' }},
+                    {{ name = 'A' }}, {{ name = 'B' }}, {{ name = 'C' }},
+                    {{ name = 'display', kind = 'sink', nodes = [{last}] }},
+                ]
+                {network}"
+            );
+            time_scenario(&format!("mesh: plan, {name}, {goal}"), &text);
+        }
+    }
 }
 
 /// A stream crosses a square of nodes that churn, at the same density whatever its side.

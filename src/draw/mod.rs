@@ -19,7 +19,7 @@ mod theme;
 
 pub use figure::{Figure, Frame, Moment};
 pub use gesture::{Part, Tool};
-pub use panels::{Items, Panels, Selection, Steps, Timeline, View, panels};
+pub use panels::{Command, Items, Panels, Selection, Steps, Timeline, View, panels};
 pub use shapes::{Anchor, Drawing, Pick, Point, Rect, Shape, Stroke, Target, Text};
 pub use text::width as text_width;
 pub use theme::{Color, FONT, Theme};

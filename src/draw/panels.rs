@@ -2,6 +2,7 @@
 
 use super::{Figure, allocation, flows, mesh, offload, sweep_chart};
 use crate::scenario::Outline;
+use crate::scenario::change::Change;
 use crate::study::{PointResult, Results, Scene};
 
 /// What the reader has chosen to look at.
@@ -43,6 +44,7 @@ pub struct Panels {
     pub timeline: Option<Timeline>,
     pub steps: Option<Steps>,
     pub items: Option<Items>,
+    pub commands: Vec<Command>,
 }
 
 /// A run that can be replayed.
@@ -72,6 +74,16 @@ pub struct Items {
     pub label: &'static str,
     pub names: Vec<String>,
     pub selected: Option<usize>,
+}
+
+/// A button that changes the scenario.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    /// The id of the figure that it goes under.
+    pub figure: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub change: Change,
 }
 
 pub fn panels(view: &View) -> Panels {

@@ -4,7 +4,7 @@ use super::chart::{Axis, Chart, Mark, Series};
 use super::figure::Body;
 use super::{Figure, Pick, View};
 use crate::base::Order;
-use crate::mesh::metrics::{CEILING, DELIVERY, IDEAL_DELIVERY};
+use crate::mesh::metrics::{CEILING, DELIVERY, IDEAL_DELIVERY, RANDOM_DELIVERY};
 use crate::report::numbers::show;
 use crate::routing::metrics::{BEST_FIXED_DELAY, DELAY, HEADROOM};
 use crate::scenario::sweep;
@@ -17,9 +17,12 @@ const MOST_SERIES: usize = 10;
 /// More points than this on a curve would not show, so only some are drawn.
 const MOST_STEPS: usize = 400;
 
-/// A metric, and the one that is drawn with it for reference.
-const REFERENCES: [(Measure, Measure, &str); 2] =
-    [(DELIVERY, CEILING, "connectivity ceiling"), (DELAY, BEST_FIXED_DELAY, "best fixed split")];
+/// A metric, and one that is drawn with it for reference.
+const REFERENCES: [(Measure, Measure, &str); 3] = [
+    (DELIVERY, CEILING, "connectivity ceiling"),
+    (DELIVERY, RANDOM_DELIVERY, "placed at random"),
+    (DELAY, BEST_FIXED_DELAY, "best fixed split"),
+];
 
 /// The slice of the sweep that runs through the selected point.
 struct Slice<'a> {
@@ -60,10 +63,12 @@ pub fn figure(view: &View) -> Option<Figure> {
     let is_exact = view.results.points.iter().all(|point| point.metric(measure.name).approx.is_none());
     let is_ideal = view.results.points.iter().any(|point| ideal(measure, point).is_some());
     let is_mixed = has(true) && has(false);
-    let reference = slice.reference(measure, &series);
+    let references = REFERENCES.iter().filter(|(other, ..)| other == measure);
+    let references: Vec<Series> =
+        references.filter_map(|(_, other, label)| slice.reference(other, label, &series)).collect();
     // The best fixed split is not drawn twice, so the key says which line it is.
     let is_shared =
-        reference.is_none() && *measure == DELAY && series.iter().any(|series| series.label.contains("min-delay"));
+        references.is_empty() && *measure == DELAY && series.iter().any(|series| series.label.contains("min-delay"));
     let lines = match (is_ideal, is_exact, is_shared) {
         (true, ..) => "ideal radio and routes",
         (_, true, true) => "exact; min-delay's is the best fixed split",
@@ -71,7 +76,7 @@ pub fn figure(view: &View) -> Option<Figure> {
         _ => "by formula",
     };
     let key = is_mixed.then_some((lines, "simulated, with 95% interval"));
-    series.extend(reference);
+    series.extend(references);
     series.extend(slice.capacity(&series, choice.log));
 
     let fixed = sweep.axes.iter().enumerate().filter(|&(index, _)| index != x && Some(index) != choice.series);
@@ -165,11 +170,15 @@ impl Slice<'_> {
     }
 
     /// The reference through the selected point, unless one of the `drawn` curves is the same.
-    fn reference(&self, measure: &Measure, drawn: &[Series]) -> Option<Series> {
-        let (_, reference, label) = REFERENCES.iter().find(|(other, ..)| other == measure)?;
+    fn reference(&self, reference: &Measure, label: &str, drawn: &[Series]) -> Option<Series> {
         let value = |point: usize| self.view.results.points[point].metric(reference.name).best();
         let line: Vec<_> = self.points(self.view.selection.point).map(|(point, x)| Some([x, value(point)?])).collect();
-        let is_repeat = *reference == BEST_FIXED_DELAY && drawn.iter().any(|series| series.line == line);
-        (self.is_numeric && !is_repeat).then(|| Series { label: (*label).to_owned(), line, ..Series::default() })
+        let is_repeat = *reference != CEILING && drawn.iter().any(|series| series.line == line);
+        let is_known = line.iter().any(Option::is_some);
+        (self.is_numeric && is_known && !is_repeat).then(|| Series {
+            label: label.to_owned(),
+            line,
+            ..Series::default()
+        })
     }
 }

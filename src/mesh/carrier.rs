@@ -17,10 +17,15 @@ pub enum Packet<T> {
     Control(Message),
 }
 
-impl<T> Packet<T> {
+/// What the layer above hands over.
+pub trait Freight: Copy {
+    fn kind(&self) -> FrameKind;
+}
+
+impl<T: Freight> Packet<T> {
     pub fn kind(&self) -> FrameKind {
         match self {
-            Self::Data(_) => FrameKind::Data,
+            Self::Data(datagram) => datagram.cargo.kind(),
             Self::Control(Message::Request(_)) => FrameKind::Request,
             Self::Control(Message::Reply(_)) => FrameKind::Reply,
             Self::Control(Message::Error(_)) => FrameKind::Error,
@@ -42,7 +47,12 @@ pub enum Signal<T> {
     /// Cargo sets out for the next node.
     Hop {
         cargo: T,
+        from: Node,
         to: Node,
+    },
+    /// The radio sends cargo once more.
+    Retry {
+        cargo: T,
     },
     /// A routing message is sent for the first time by this node, so many hops from where it, or its route, began.
     Control {
@@ -89,7 +99,7 @@ pub struct Carrier<T> {
     layer: Layer<T>,
 }
 
-impl<T: Copy> Carrier<T> {
+impl<T: Freight> Carrier<T> {
     pub fn new(radio: &radio::Settings, aodv: Option<&Arc<Constants>>, world: &World, seed: Seed) -> Self {
         let (mut actions, timers) = (VecDeque::new(), Timers::new(aodv.map_or(Time::ZERO, |aodv| aodv.hello_interval)));
         let aodv = aodv.map(|constants| {
@@ -122,14 +132,14 @@ impl<T: Copy> Carrier<T> {
         }
     }
 
-    /// A short cut for `send` over a link that holds, which spares the ideal model its event queue. If the hop's landing
+    /// A short cut for sending a tuple over a link that holds, which spares the ideal model its event queue. If the hop's landing
     /// would be the very next event, and before `quiet_until`, this counts its frame and gives that time.
     #[inline]
     pub fn hop_at_once(&mut self, now: Time, quiet_until: Time, from: Node, bits: f64) -> Option<Time> {
         let (Radio::Ideal(radio), None) = (&self.radio, &self.layer.aodv) else { return None };
         let air_time = radio.air_time(bits);
         (now + air_time < quiet_until.min(radio.next_time())).then(|| {
-            self.layer.traffic.count(from, FrameKind::Data, air_time, false);
+            self.layer.traffic.count(from, FrameKind::Data, bits, air_time, false);
             now + air_time
         })
     }
@@ -170,6 +180,11 @@ impl<T: Copy> Carrier<T> {
         self.radio.node_changed(now, node, world, &mut Upcall { now, layer: &mut self.layer, listener });
     }
 
+    /// Loses the datagrams that wait for a route at a node that has crashed.
+    pub fn crash(&mut self, now: Time, node: Node) {
+        self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.abandon(&mut turn));
+    }
+
     /// Carries on with what the other calls began. After each of them, call this until it gives `None`.
     #[inline(always)]
     pub fn next_outcome(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
@@ -198,6 +213,11 @@ impl<T: Copy> Carrier<T> {
 
     pub fn traffic(&self) -> &Traffic {
         &self.layer.traffic
+    }
+
+    /// The time on the air of the frames that wait at a node.
+    pub fn backlog(&self, node: Node) -> Time {
+        self.radio.backlog(node)
     }
 
     /// A node's route table; empty under the ideal protocol.
@@ -249,16 +269,19 @@ struct Upcall<'a, T> {
     listener: Listener<'a, T>,
 }
 
-impl<T: Copy> Above<Packet<T>> for Upcall<'_, T> {
+impl<T: Freight> Above<Packet<T>> for Upcall<'_, T> {
     #[inline]
-    fn transmitted(&mut self, Transmission { from, to, packet, air_time, is_retry }: Transmission<Packet<T>>) {
+    fn transmitted(&mut self, Transmission { from, to, packet, bits, air_time, is_retry }: Transmission<Packet<T>>) {
         let kind = packet.map_or(FrameKind::Ack, Packet::kind);
-        self.layer.traffic.count(from, kind, air_time, is_retry);
-        match (packet.filter(|_| !is_retry), to) {
-            (Some(Packet::Data(datagram)), Some(to)) => {
-                (self.listener)(self.now, Signal::Hop { cargo: datagram.cargo, to })
+        self.layer.traffic.count(from, kind, bits, air_time, is_retry);
+        match (packet, to) {
+            (Some(Packet::Data(datagram)), _) if is_retry => {
+                (self.listener)(self.now, Signal::Retry { cargo: datagram.cargo })
             }
-            (Some(Packet::Control(message)), _) => {
+            (Some(Packet::Data(datagram)), Some(to)) => {
+                (self.listener)(self.now, Signal::Hop { cargo: datagram.cargo, from, to })
+            }
+            (Some(Packet::Control(message)), _) if !is_retry => {
                 let hops = match message {
                     Message::Request(request) => request.hops,
                     Message::Reply(reply) => reply.hops,

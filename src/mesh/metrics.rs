@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::quantity::Dimension;
 use crate::sim::{Measure, Unit};
 
 pub const DELIVERY: Measure = Measure::new("delivery", "Delivery", Unit::Share, "Delivered, as a share of sent.");
@@ -9,16 +10,23 @@ pub const CEILING: Measure = Measure::new(
     "ceiling",
     "Connectivity ceiling",
     Unit::Share,
-    "The chance that source and sink are connected at all, which no placement can pass.",
+    "The chance that a result's sources and sink are connected at all, which no placement can pass.",
 );
 pub const IDEAL_DELIVERY: Measure = Measure::new(
     "ideal_delivery",
     "Delivery if ideal",
     Unit::Share,
-    "Under a real radio or protocol, the share of tuples that had a way through every operator when they set out.",
+    "Where delivery itself has no formula, the share of tuples that had a way through every operator when they set out.",
 );
+pub const RANDOM_DELIVERY: Measure = Measure::new(
+    "random_delivery",
+    "Delivery if random",
+    Unit::Share,
+    "Beside a plan, what as many replicas would deliver if they were placed at random, all else being ideal.",
+);
+pub const REPLICAS: Measure = count("replicas", "Replicas", "Those of all operators but the sources and the sinks.");
 pub const LATENCY: Measure =
-    Measure::new("latency", "Latency", Unit::SECONDS, "A delivered tuple's mean time from source to sink.");
+    Measure::new("latency", "Latency", Unit::SECONDS, "A result's mean time from its last source tuple to the sink.");
 pub const PERCENTILES: [(u64, Measure); 3] = [
     (
         50,
@@ -35,6 +43,19 @@ pub const PERCENTILES: [(u64, Measure); 3] = [
 pub const THROUGHPUT: Measure =
     Measure::new("throughput", "Throughput", Unit::PER_SECOND, "Delivered, over the time after the warm-up.");
 pub const FRAMES: Measure = count("frames", "Frames", "Transmissions of any kind in a run, warm-up included.");
+pub const TRAFFIC: Measure = Measure::new(
+    "traffic",
+    "Traffic",
+    Unit::Of(Dimension::Size),
+    "What all those frames carried, without the radio's headers.",
+);
+pub const EXECUTIONS: Measure =
+    count("executions", "Executions", "How often an operator between the sources and the sinks ran, in a whole run.");
+pub const PROCESSING: Measure =
+    Measure::new("processing", "Processing", Unit::SECONDS, "The time that all processors worked, in a whole run.");
+pub const REPLAYS: Measure = count("replays", "Replays", "Tuples that a replica sent again, in a whole run.");
+pub const DISCARDED: Measure =
+    count("discarded", "Copies discarded", "Tuples that reached a replica or a sink that had them already.");
 pub const RETRIES: Measure = count("retries", "Retries", "The frames that were not a first attempt.");
 pub const COLLISIONS: Measure =
     count("collisions", "Collisions", "How often a frame overlapped with another at a node that it was meant for.");
@@ -42,7 +63,7 @@ pub const OVERHEAD: Measure = Measure::new(
     "overhead",
     "Control overhead",
     Unit::Share,
-    "The routing messages' share of all the time on the air.",
+    "The routing messages' and adverts' share of all the time on the air.",
 );
 pub const BUSIEST_LOAD: Measure = count(
     "busiest_load",
@@ -54,7 +75,7 @@ pub const DELIVERED: Measure = count("delivered", "Delivered", "Those that reach
 pub const DROPPED: Measure = count("dropped", "Dropped", "Those that were lost, for any cause.");
 pub const IN_FLIGHT: Measure = count("in_flight", "In flight", "Those still on their way after the drain.");
 pub const DUPLICATES: Measure =
-    count("duplicates", "Duplicates", "Results put out more than once; 0, as no tuple is copied.");
+    count("duplicates", "Duplicates", "Results put out again, which only a sink that is not durable does.");
 
 const fn count(name: &'static str, label: &'static str, help: &'static str) -> Measure {
     Measure::new(name, label, Unit::Number, help)
@@ -70,10 +91,13 @@ pub enum Cause {
     QueueFull,
     Expired,
     RetryLimit,
+    Overflow,
+    Crash,
+    Unmet,
 }
 
 impl Cause {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::SourceDown,
         Self::NoRoute,
         Self::NoReplica,
@@ -81,6 +105,9 @@ impl Cause {
         Self::QueueFull,
         Self::Expired,
         Self::RetryLimit,
+        Self::Overflow,
+        Self::Crash,
+        Self::Unmet,
     ];
 
     pub const fn measure(self) -> Measure {
@@ -106,6 +133,11 @@ impl Cause {
                 "Dropped: retry limit",
                 "No attempt reached the next node, though that was up.",
             ),
+            Self::Overflow => count("dropped_overflow", "Dropped: overflow", "A replica's queue or buffer was full."),
+            Self::Crash => count("dropped_crash", "Dropped: crash", "The node that held it lost its state."),
+            Self::Unmet => {
+                count("dropped_unmet", "Dropped: never met", "Tuples that belong together went to different replicas.")
+            }
         }
     }
 }
@@ -119,11 +151,13 @@ pub enum FrameKind {
     Reply,
     Error,
     Hello,
+    Advert,
 }
 
 impl FrameKind {
-    pub const ALL: [Self; 6] = [Self::Data, Self::Ack, Self::Request, Self::Reply, Self::Error, Self::Hello];
-    pub const ROUTING: [Self; 4] = [Self::Request, Self::Reply, Self::Error, Self::Hello];
+    pub const ALL: [Self; 7] =
+        [Self::Data, Self::Ack, Self::Request, Self::Reply, Self::Error, Self::Hello, Self::Advert];
+    pub const ROUTING: [Self; 5] = [Self::Request, Self::Reply, Self::Error, Self::Hello, Self::Advert];
 
     pub const fn measure(self) -> Measure {
         match self {
@@ -135,6 +169,11 @@ impl FrameKind {
             Self::Reply => count("frames_rrep", "Frames: route reply", "AODV's RREP, at each hop."),
             Self::Error => count("frames_rerr", "Frames: route error", "AODV's RERR."),
             Self::Hello => count("frames_hello", "Frames: hello", "AODV's hello messages."),
+            Self::Advert => count(
+                "frames_advert",
+                "Frames: advert",
+                "The costs and acknowledgements that replicas send each other.",
+            ),
         }
     }
 }
@@ -145,6 +184,8 @@ pub const MEASURES: &[Measure] = &[
     LATENCY,
     THROUGHPUT,
     IDEAL_DELIVERY,
+    RANDOM_DELIVERY,
+    REPLICAS,
     PERCENTILES[0].1,
     PERCENTILES[1].1,
     PERCENTILES[2].1,
@@ -155,6 +196,10 @@ pub const MEASURES: &[Measure] = &[
     FrameKind::Reply.measure(),
     FrameKind::Error.measure(),
     FrameKind::Hello.measure(),
+    FrameKind::Advert.measure(),
+    TRAFFIC,
+    EXECUTIONS,
+    PROCESSING,
     RETRIES,
     COLLISIONS,
     OVERHEAD,
@@ -169,6 +214,11 @@ pub const MEASURES: &[Measure] = &[
     Cause::QueueFull.measure(),
     Cause::Expired.measure(),
     Cause::RetryLimit.measure(),
+    Cause::Overflow.measure(),
+    Cause::Crash.measure(),
+    Cause::Unmet.measure(),
     IN_FLIGHT,
     DUPLICATES,
+    REPLAYS,
+    DISCARDED,
 ];

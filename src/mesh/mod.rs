@@ -4,8 +4,11 @@
 pub mod aodv;
 pub mod carrier;
 pub mod exact;
+pub mod journeys;
+mod lineage;
 pub mod metrics;
 mod placement;
+pub mod planner;
 pub mod radio;
 mod routes;
 pub mod scene;
@@ -14,6 +17,7 @@ pub mod simulation;
 mod solve;
 mod timers;
 mod traffic;
+mod warnings;
 pub mod window;
 
 pub use settings::Settings;

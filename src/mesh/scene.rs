@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::Strategy;
 pub use super::window::Window;
 use super::{Settings, placement, radio};
 use crate::network::{Node, Position};
@@ -9,6 +10,17 @@ use crate::sim::{Run, Time};
 
 /// More links than this would only blacken the picture.
 pub(super) const MOST_LINKS: usize = 20_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placed {
+    pub name: String,
+    /// Those of its replicas.
+    pub nodes: Vec<Node>,
+    pub is_pinned: bool,
+    pub inputs: Vec<usize>,
+    /// Its place among the operators that are neither a source nor a sink.
+    pub rank: Option<usize>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
@@ -21,8 +33,10 @@ pub struct Scene {
     pub bounds: Option<[Position; 2]>,
     pub links: Vec<(Node, Node)>,
     pub link_count: usize,
-    /// Each stage's name and the nodes of its replicas, from the source to the sink.
-    pub stages: Vec<(String, Vec<Node>)>,
+    /// Each comes after its inputs.
+    pub stages: Vec<Placed>,
+    pub is_planned: bool,
+    pub target: Option<f64>,
     /// The mean seconds up and down, if nodes fail at random.
     pub spells: Option<(f64, f64)>,
     pub has_aodv: bool,
@@ -37,7 +51,15 @@ impl Scene {
         let links = settings.links(run.seed_of(replication));
         let link_count = links.pairs().count();
         let positions: Option<Vec<Position>> = network.nodes().map(|node| links.position(node, Time::ZERO)).collect();
-        let names = settings.stages.iter().map(|stage| stage.name.clone());
+        let mut ranks = 0..;
+        let stages =
+            settings.stages.iter().zip(placement::place(settings, run, replication)).map(|(stage, nodes)| Placed {
+                name: stage.name.clone(),
+                nodes,
+                is_pinned: stage.drawn() == 0,
+                inputs: stage.inputs.clone(),
+                rank: (!stage.is_endpoint()).then(|| ranks.next()).flatten(),
+            });
         Self {
             ids: network.nodes().map(|node| network.id(node).to_owned()).collect(),
             is_placed: settings.mobility.is_none() && network.has_all_positions(),
@@ -45,11 +67,13 @@ impl Scene {
             positions: positions.unwrap_or_else(|| network.drawn_positions()),
             links: if link_count <= MOST_LINKS { links.pairs().collect() } else { Vec::new() },
             link_count,
-            stages: names.zip(placement::place(settings, run.seed_of(replication))).collect(),
+            stages: stages.collect(),
+            is_planned: settings.strategy == Strategy::Planned,
+            target: settings.target,
             spells: churn.is_random().then(|| (churn.mean_up(), churn.mean_down())),
             has_aodv: settings.aodv.is_some(),
             has_collisions: settings.radio.model == radio::Model::Dcf,
-            rate: settings.rate,
+            rate: settings.rate(),
             duration: run.duration.seconds(),
         }
     }

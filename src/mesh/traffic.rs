@@ -30,32 +30,41 @@ impl Load {
 pub struct Traffic {
     by_kind: [Load; FrameKind::ALL.len()],
     pub by_node: Vec<Load>,
+    bits: f64,
     retries: u64,
     pub collisions: u64,
 }
 
 impl Traffic {
     pub fn new(nodes: usize) -> Self {
-        Self { by_kind: Default::default(), by_node: vec![Load::default(); nodes], retries: 0, collisions: 0 }
+        Self {
+            by_kind: Default::default(),
+            by_node: vec![Load::default(); nodes],
+            bits: 0.0,
+            retries: 0,
+            collisions: 0,
+        }
     }
 
     #[inline(always)]
-    pub fn count(&mut self, node: Node, kind: FrameKind, air_time: Time, is_retry: bool) {
+    pub fn count(&mut self, node: Node, kind: FrameKind, bits: f64, air_time: Time, is_retry: bool) {
         self.by_kind[kind as usize].add(air_time);
         self.by_node[node as usize].add(air_time);
+        self.bits += bits;
         self.retries += u64::from(is_retry);
     }
 
     /// The measures of any run that lasted until `end`.
-    pub fn totals(&self, end: Time) -> [(Measure, f64); 2] {
+    pub fn totals(&self, end: Time) -> [(Measure, f64); 3] {
         let busiest = self.by_node.iter().map(|load| load.air_time).fold(Time::ZERO, Time::max);
         [
             (metrics::FRAMES, self.by_kind.iter().map(|load| load.frames as f64).sum()),
+            (metrics::TRAFFIC, self.bits),
             (metrics::BUSIEST_LOAD, busiest.seconds() / end.seconds()),
         ]
     }
 
-    /// The measures that tell something only if the radio or the protocol is real.
+    /// The measures that tell something only if more than tuples is sent.
     pub fn breakdown(&self) -> impl Iterator<Item = (Measure, f64)> {
         let air_time =
             |kinds: &[FrameKind]| kinds.iter().map(|&kind| self.by_kind[kind as usize].air_time.seconds()).sum::<f64>();

@@ -1,12 +1,11 @@
 //! A stretch of one run, as the page replays it.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
 use super::carrier::Signal;
-use super::metrics::{Cause, FrameKind};
+use super::journeys::{Journey, Journeys};
+use super::metrics::FrameKind;
 use super::scene::MOST_LINKS;
 use super::simulation::{Happening, MeshSimulation};
 use crate::network::{Change, Node, Position};
@@ -48,21 +47,6 @@ pub struct Window {
     pub selected: Option<Node>,
     /// Its state at each of the steps.
     pub insides: Vec<Inside>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Journey {
-    pub born: f64,
-    /// The nodes that it was sent to, the source first, each with the stage that it had passed on the way there.
-    pub path: Vec<(Node, u32)>,
-    pub fate: Fate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Fate {
-    InFlight,
-    Delivered,
-    Dropped(Cause),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -148,11 +132,10 @@ impl Window {
         let shows_links = moves && world.links.pairs().count() <= MOST_LINKS;
         let links = world.links.pairs().filter(|_| shows_links).map(|(a, b)| (a, b, [0.0, f64::MAX])).collect();
         let mut follower = Follower {
-            every: (settings.rate * seconds / FOLLOWED).ceil().max(1.0) as u64,
             shows_links,
             flashes: [0; 2],
             window: Self { down, links, selected, ..Self::default() },
-            journeys: BTreeMap::new(),
+            journeys: Journeys::new((settings.rate() * seconds / FOLLOWED).ceil().max(1.0) as u32),
         };
         let stride = (nodes.len() * STEPS).div_ceil(MOST_POSITIONS);
         for index in 0..=STEPS {
@@ -167,7 +150,7 @@ impl Window {
                 window.positions.extend(positions.collect::<Option<_>>().map(|positions| (time.seconds(), positions)));
             }
         }
-        Self { journeys: follower.journeys.into_values().collect(), ..follower.window }
+        Self { journeys: follower.journeys.finish(), ..follower.window }
     }
 
     /// Whether each of so many nodes is up at `time`.
@@ -196,19 +179,14 @@ impl Window {
 }
 
 struct Follower {
-    every: u64,
     shows_links: bool,
     /// The routing messages and the collisions of this step.
     flashes: [usize; 2],
     window: Window,
-    journeys: BTreeMap<u64, Journey>,
+    journeys: Journeys,
 }
 
 impl Follower {
-    fn update(&mut self, tuple: u64, change: impl FnOnce(&mut Journey)) {
-        self.journeys.get_mut(&tuple).map(change);
-    }
-
     fn flash(&mut self, flash: Flash) {
         let class = usize::from(flash.kind.is_none());
         self.flashes[class] += 1;
@@ -235,21 +213,14 @@ impl Observer<Happening> for Follower {
         let time = time.seconds();
         match happening {
             Happening::Changed(change) => self.change(time, change),
-            Happening::Emitted { tuple, node } if tuple.is_multiple_of(self.every) => {
-                self.journeys.insert(tuple, Journey { born: time, path: vec![(node, 0)], fate: Fate::InFlight });
-            }
-            Happening::Emitted { .. } | Happening::Aired(Signal::Control { kind: FrameKind::Hello, .. }) => {}
-            Happening::Aired(Signal::Hop { cargo, to }) => {
-                self.update(cargo.id, |journey| journey.path.push((to, cargo.stage)))
-            }
+            Happening::Aired(Signal::Control { kind: FrameKind::Hello, .. }) => {}
             Happening::Aired(Signal::Control { kind, from, to, hops }) => {
                 self.flash(Flash { time, kind: Some(kind), node: from, to, hops })
             }
             Happening::Aired(Signal::Collision { node }) => {
                 self.flash(Flash { time, kind: None, node, to: None, hops: 0 })
             }
-            Happening::Delivered { tuple } => self.update(tuple, |journey| journey.fate = Fate::Delivered),
-            Happening::Dropped { tuple, cause } => self.update(tuple, |journey| journey.fate = Fate::Dropped(cause)),
+            _ => self.journeys.follow(time, happening),
         }
     }
 }

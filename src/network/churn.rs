@@ -15,6 +15,7 @@ const OUTAGE: Kind = Kind::Table(&[
     Field::new("node", "Node", Kind::Node, "The node that fails.").required(),
     Field::new("from", "From", Kind::INSTANT, "When it goes down.").required(),
     Field::new("to", "To", Kind::INSTANT, "When it is up again.").derived("never"),
+    Field::new("crash", "Crash", Kind::Flag, "Whether its replicas lose what they hold.").default("false"),
 ]);
 
 pub const CHURN: Field = Field::new(
@@ -34,8 +35,11 @@ pub const CHURN: Field = Field::new(
             .derived("the duration"),
         Field::new("start", "Start", Start::KIND, "All nodes up, or each as likely to be down as at any later time.")
             .default("up"),
-        Field::new("endpoints_fail", "Source and sink fail", Kind::Flag, "Whether their nodes fail at random too.")
+        Field::new("endpoints_fail", "Sources and sinks fail", Kind::Flag, "Whether their nodes fail at random too.")
             .default("false"),
+        Field::new("crashes", "Failures are crashes", Kind::Flag, "Whether every failure wipes the node's replicas.")
+            .default("false")
+            .on_request(),
         Field::new("outages", "Outages", Kind::List(&OUTAGE), "Failures at stated times, on top of the random ones.")
             .starter(r#"{"node": 1, "from": "10 s", "to": "20 s"}"#),
     ]),
@@ -47,6 +51,7 @@ pub struct Outage {
     pub node: Node,
     pub from: Time,
     pub to: Time,
+    pub is_crash: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +61,8 @@ pub struct Churn {
     pub cycle: f64,
     pub start: Start,
     pub endpoints_fail: bool,
+    /// Whether every failure is a crash.
+    pub crashes: bool,
     pub outages: Vec<Outage>,
 }
 
@@ -66,13 +73,14 @@ impl Churn {
             let from = Time::from_seconds(outage.get("from").number()?);
             let to = outage.get("to").optional(Entry::number)?.map_or(Time::NEVER, Time::from_seconds);
             outage.get("to").require(from < to, || format!("must be later than from, {} s", from.seconds()))?;
-            Some(Outage { node: node?, from, to })
+            Some(Outage { node: node?, from, to, is_crash: outage.get("crash").flag()? })
         });
         Some(Self {
             dynamicity: entry.get("dynamicity").number()?,
             cycle: entry.get("cycle").optional(Entry::number)?.unwrap_or(run?.duration.seconds()),
             start: Start::read(&entry.get("start"))?,
             endpoints_fail: entry.get("endpoints_fail").flag()?,
+            crashes: entry.get("crashes").flag()?,
             outages: outages?,
         })
     }
@@ -82,6 +90,11 @@ impl Churn {
         let changes =
             if self.is_random() { 2.0 * network.node_count() as f64 * end.seconds() / self.cycle } else { 0.0 };
         run.limit(&entry.get("cycle"), changes, limits::EVENTS, "failures and recoveries")
+    }
+
+    /// The same, but that no node ever fails.
+    pub fn calmed(&self) -> Self {
+        Self { dynamicity: 0.0, outages: Vec::new(), ..*self }
     }
 
     /// With d = 0 no node fails, and with d = 1 none is ever up.

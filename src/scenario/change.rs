@@ -6,6 +6,7 @@ use super::edit::{self, Edit};
 use super::{StudyKind, sweep};
 use crate::base::Path;
 use crate::base::schema::Kind;
+use crate::mesh::settings::Policy;
 use crate::network::Position;
 
 /// Nodes go by their ids, and operators by their names.
@@ -18,6 +19,12 @@ pub enum Change {
     FailNode(String, f64),
     /// An operator's replicas, to these nodes.
     Pin(String, Vec<String>),
+    /// Those of several operators, in place of any strategy.
+    PinAll(Vec<(String, Vec<String>)>),
+    /// For the fewest replicas that deliver this share.
+    Plan(f64),
+    /// Sweeps the mesh's routing policy.
+    ComparePolicies,
     /// These are the operators in the sensor network.
     Allocate(Vec<String>),
     AddOperatorAfter(String),
@@ -63,8 +70,20 @@ impl Change {
                 Some(())
             }
             Self::Pin(operator, nodes) => {
-                let path = Path::of(&["operator"]).join(index_of(document, &operator)?).join("nodes");
-                state(document, &path, nodes.iter().map(|id| node_value(id)).collect())
+                let path = Path::of(&["operator"]).join(index_of(document, &operator)?);
+                unstate(document, &path.join("replicas"))?;
+                state(document, &path.join("nodes"), nodes.iter().map(|id| node_value(id)).collect())
+            }
+            Self::PinAll(operators) => {
+                operators.into_iter().try_for_each(|(name, nodes)| Self::Pin(name, nodes).apply(document))?;
+                ["replicas", "strategy", "target"]
+                    .iter()
+                    .try_for_each(|key| unstate(document, &Path::of(&["placement", key])))
+            }
+            Self::Plan(target) => plan(document, target),
+            Self::ComparePolicies => {
+                unstate(document, &Path::of(&["routing", "policy"]))?;
+                Path::of(&["sweep", "routing.policy"]).set(document, Policy::WORDS.into())
             }
             Self::Allocate(names) => {
                 state(document, &Path::of(&["allocation", "current"]), names.into())?;
@@ -122,12 +141,35 @@ fn retain(document: &mut Value, steps: &[&str], keep: impl Fn(&Value) -> bool) {
 
 /// Sets a value, and ends any sweep that would override it.
 fn state(document: &mut Value, path: &Path, value: Value) -> Option<()> {
+    end_sweeps(document, path)?;
+    path.set(document, value)
+}
+
+fn unstate(document: &mut Value, path: &Path) -> Option<()> {
+    end_sweeps(document, path)?;
+    path.remove(document);
+    Some(())
+}
+
+fn end_sweeps(document: &mut Value, path: &Path) -> Option<()> {
     for (_, written) in
         edit::swept_paths(document, StudyKind::of(document).ok()?).into_iter().filter(|(swept, _)| swept == path)
     {
         sweep::remove_axis(document, &written);
     }
-    path.set(document, value)
+    Some(())
+}
+
+/// Pins stay, unless they would leave nothing to plan.
+fn plan(document: &mut Value, target: f64) -> Option<()> {
+    let is_inner = |operator: &&mut Value| operator["kind"] != "source" && operator["kind"] != "sink";
+    let inner: Vec<&mut Value> = document.get_mut("operator")?.as_array_mut()?.iter_mut().filter(is_inner).collect();
+    if inner.iter().all(|operator| operator["nodes"].is_array()) {
+        inner.into_iter().for_each(|operator| _ = Path::of(&["nodes"]).remove(operator));
+    }
+    unstate(document, &Path::of(&["placement", "replicas"]))?;
+    state(document, &Path::of(&["placement", "strategy"]), "planned".into())?;
+    state(document, &Path::of(&["placement", "target"]), target.into())
 }
 
 fn index_of(document: &Value, name: &str) -> Option<usize> {

@@ -44,7 +44,7 @@ pub enum Status {
     Ok,
     /// Some queue grows without bound.
     Unstable,
-    /// No allocation that was rated meets the hard constraints.
+    /// No allocation that was rated meets the hard constraints, or no plan meets its target.
     Infeasible,
 }
 

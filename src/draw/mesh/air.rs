@@ -21,6 +21,7 @@ pub fn color(kind: FrameKind, theme: &Theme) -> Color {
         FrameKind::Request => theme.series(5),
         FrameKind::Reply => theme.series(2),
         FrameKind::Error => theme.danger,
+        FrameKind::Advert => theme.series(1),
         FrameKind::Ack | FrameKind::Hello => theme.line,
     }
 }

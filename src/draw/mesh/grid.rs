@@ -11,9 +11,10 @@ use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, gaps, node_radius};
 use crate::draw::shapes::{Rect, along, between};
 use crate::draw::{Anchor, Drawing, Frame, Moment, Part, Pick, Point, Shape, Stroke, Text, Theme, Tool, text};
+use crate::mesh::journeys::Journey;
 use crate::mesh::metrics::Cause;
-use crate::mesh::scene::Scene;
-use crate::mesh::window::{Fate, Journey};
+use crate::mesh::scene::{Placed, Scene};
+use crate::mesh::simulation::Fate;
 use crate::network::{Node, Position};
 
 /// With more nodes than this, only those with a replica are drawn one by one.
@@ -75,7 +76,7 @@ impl Grid {
     fn draw_nodes(&self, drawing: &mut Drawing, places: &[Point], radius: f64, is_up: &[bool], theme: &Theme) {
         let scene = &self.scene;
         let mut replicas: BTreeMap<Node, Vec<(usize, usize)>> = BTreeMap::new();
-        for (stage, (_, nodes)) in scene.stages.iter().enumerate() {
+        for (stage, Placed { nodes, .. }) in scene.stages.iter().enumerate() {
             nodes
                 .iter()
                 .enumerate()
@@ -111,7 +112,7 @@ impl Grid {
             let font = (size * 0.85).min(12.5);
             let width = if held.len() > 1 { text::width(&label, font) + size } else { 0.0 };
             let rect = Rect::around(at, width.max(2.0 * size), 2.0 * size);
-            let corner = if held[0].0 % (scene.stages.len() - 1) == 0 { 4.0 } else { size };
+            let corner = if scene.stages[held[0].0].rank.is_none() { 4.0 } else { size };
             if is_up[node as usize] {
                 drawing.rect(rect, corner, color, None);
             } else {
@@ -135,7 +136,7 @@ impl Grid {
                 .get(&(node as Node))
                 .into_iter()
                 .flatten()
-                .map(|&(stage, _)| format!(", {}", scene.stages[stage].0));
+                .map(|&(stage, _)| format!(", {}", scene.stages[stage].name));
             let state = if is_up[node] { "up" } else { "down" };
             drawing.target(
                 Rect::around(at, radius, radius),
@@ -191,7 +192,7 @@ impl Picture for Grid {
         };
         let is_up = states(scene, moment);
         drawing.nodes(&scene.ids, &places, radius, scene.is_placed.then_some((map, area)));
-        for (name, nodes) in scene.stages.iter().filter(|(_, nodes)| nodes.len() <= MOST_DRAGGED) {
+        for Placed { name, nodes, .. } in scene.stages.iter().filter(|stage| stage.nodes.len() <= MOST_DRAGGED) {
             let ids: Vec<String> = nodes.iter().map(|&node| scene.ids[node as usize].clone()).collect();
             for (index, &node) in nodes.iter().enumerate() {
                 drawing.part(
@@ -213,8 +214,7 @@ impl Picture for Grid {
                 links.into_iter().map(|(a, b): (Node, Node)| [places[a as usize], places[b as usize]]).collect();
             drawing.shapes.push(Shape::Segments(segments, Stroke::new(color, (radius / 8.0).clamp(0.4, 1.2))));
         }
-        let path_of =
-            |path: &[(Node, u32)]| path.iter().map(|&(node, _)| places[node as usize]).collect::<Vec<Point>>();
+        let path_of = |path: &[Node]| path.iter().map(|&node| places[node as usize]).collect::<Vec<Point>>();
         for (journey, age) in journeys(moment) {
             drawing.line(
                 path_of(&journey.path),
@@ -258,7 +258,7 @@ impl Picture for Grid {
                     );
                     last_drop = Some(cause);
                 }
-                Fate::InFlight => {}
+                Fate::InFlight | Fate::Taken => {}
             }
         }
         draw_status(&mut drawing, frame, moment, last_drop, scene.links.len() < scene.link_count);
@@ -268,10 +268,14 @@ impl Picture for Grid {
 
 /// A tuple's path, and why it ended where it did.
 fn story(scene: &Scene, journey: &Journey) -> String {
-    let ids: Vec<&str> = journey.path.iter().map(|step| scene.ids[step.0 as usize].as_str()).collect();
+    let ids: Vec<&str> = journey.path.iter().map(|&node| scene.ids[node as usize].as_str()).collect();
     let fate = match journey.fate {
         Fate::Delivered => "It was delivered.".to_owned(),
         Fate::InFlight => "It is still on its way.".to_owned(),
+        Fate::Taken => {
+            let name = journey.stops.last().map_or("", |stop| &scene.stages[stop.0].name);
+            format!("It went no further than {name}, which filtered, gathered or queued it, or had it already.")
+        }
         Fate::Dropped(cause) => format!("It was dropped. {}", cause.measure().help),
     };
     format!(

@@ -4,35 +4,36 @@ mod air;
 mod grid;
 mod inside;
 mod plan;
+mod planning;
+mod policies;
+mod shares;
 
 use std::rc::Rc;
 
-use super::bars::{self, Bar};
 use super::figure::Body;
 use super::{Color, Figure, Items, Moment, Panels, Theme, Timeline, View};
 use crate::base::words;
-use crate::mesh::metrics::{Cause, DELIVERED, FRAMES, FrameKind, IN_FLIGHT, SENT};
+use crate::mesh::journeys::Journey;
 use crate::mesh::scene::Scene;
-use crate::mesh::window::{Journey, Window};
-use crate::study::{self, PointResult};
+use crate::mesh::window::Window;
+use crate::study;
 use grid::Grid;
 use plan::Plan;
 
 /// More nodes than this are too many to choose from a list.
 const MOST_LISTED: usize = 2500;
-const BUSIEST_NODES: usize = 6;
 
 pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     let (nodes, links) = (words::counted(scene.ids.len(), "node"), words::counted(scene.link_count, "link"));
-    let hosts = scene.stages.iter().take(20).map(|(name, nodes)| {
-        let ids: Vec<&str> = nodes.iter().take(20).map(|&node| scene.ids[node as usize].as_str()).collect();
-        format!("{name} runs on {}", words::list(&ids, "and"))
+    let hosts = scene.stages.iter().take(20).map(|stage| {
+        let ids: Vec<&str> = stage.nodes.iter().take(20).map(|&node| scene.ids[node as usize].as_str()).collect();
+        format!("{} runs on {}", stage.name, words::list(&ids, "and"))
     });
     let selected = view.selection.item.filter(|&node| scene.has_insides() && node < scene.ids.len());
     let grid = Figure {
         id: "network",
         title: "The network".to_owned(),
-        description: format!("A network of {nodes} and {links}, with tuples moving from the source to the sink."),
+        description: format!("A network of {nodes} and {links}, with tuples moving from the sources to the sinks."),
         body: Body::of(Grid { scene: scene.clone(), selected }),
     };
     let plan = Figure {
@@ -51,52 +52,22 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
             selected,
         }),
         charts: [
+            planning::curve(view.result()),
+            planning::weakest(view.result()),
+            policies::figure(view),
             sweep,
-            fates(view.result()),
-            frames(view.result()),
-            loads(view.result()).filter(|_| scene.has_insides()),
+            shares::fates(view.result()),
+            shares::frames(view.result()),
+            shares::loads(view.result()).filter(|_| scene.has_insides()),
         ]
         .into_iter()
         .flatten()
         .collect(),
+        details: shares::served(scene, view.result()).into_iter().collect(),
+        commands: planning::commands(scene, view.result()).into_iter().chain(policies::command(view)).collect(),
         timeline: Some(Timeline { duration: scene.duration, pace }),
         ..Panels::default()
     }
-}
-
-fn fates(result: &PointResult) -> Option<Figure> {
-    let sent = result.metric(SENT.name).mean.filter(|&sent| sent > 0.0)?;
-    // Only a real radio or protocol has queues and retries.
-    let is_real = result.metrics.contains_key(FrameKind::Data.measure().name);
-    let causes = Cause::ALL
-        .into_iter()
-        .filter(|cause| is_real || !matches!(cause, Cause::QueueFull | Cause::Expired | Cause::RetryLimit));
-    let bars = [DELIVERED].into_iter().chain(causes.map(Cause::measure)).chain([IN_FLIGHT]).map(|measure| Bar {
-        label: measure.label.to_owned(),
-        share: result.metric(measure.name).mean.unwrap_or(0.0) / sent,
-        is_bad: measure != DELIVERED,
-        hint: measure.help.to_owned(),
-    });
-    Some(bars::figure("fates", "What became of the simulated tuples", bars.collect()))
-}
-
-fn frames(result: &PointResult) -> Option<Figure> {
-    let all = result.metric(FRAMES.name).mean.filter(|&frames| frames > 0.0)?;
-    let bars = FrameKind::ALL.into_iter().map(FrameKind::measure).map(|measure| {
-        let share = result.metric(measure.name).mean? / all;
-        Some(Bar { label: measure.label.to_owned(), share, is_bad: false, hint: measure.help.to_owned() })
-    });
-    Some(bars::figure("frames", "What the frames carried", bars.collect::<Option<_>>()?))
-}
-
-fn loads(result: &PointResult) -> Option<Figure> {
-    let loads = result.detail.get("load")?.as_array().filter(|loads| !loads.is_empty())?;
-    let bars = loads.iter().take(BUSIEST_NODES).map(|load| {
-        let id = load["node"].as_str().map_or_else(|| load["node"].to_string(), str::to_owned);
-        let hint = format!("{} frames", words::grouped(load["frames"].as_u64()?));
-        Some(Bar { label: format!("Node {id}"), share: load["load"].as_f64()?, is_bad: false, hint })
-    });
-    Some(bars::figure("loads", "The busiest nodes' time on the air, in run 1", bars.collect::<Option<_>>()?))
 }
 
 /// A tuple is shown on its way for this many seconds on the wall; in truth it takes milliseconds.
@@ -123,20 +94,19 @@ fn journeys(moment: Option<&Moment>) -> impl DoubleEndedIterator<Item = (&Journe
 }
 
 fn stage_color(scene: &Scene, stage: usize, theme: &Theme) -> Color {
-    if stage == 0 || stage == scene.stages.len() - 1 { theme.ink } else { theme.series(stage - 1) }
+    scene.stages[stage].rank.map_or(theme.ink, |rank| theme.series(rank))
 }
 
-/// A, A′, A″ and so on. An operator with a longer name gets the letter of its place in the chain.
-fn replica_letter(scene: &Scene, stage: usize, replica: usize) -> String {
-    let inner = &scene.stages[1..scene.stages.len() - 1];
-    let letter = match stage {
-        0 => return "in".to_owned(),
-        _ if stage > inner.len() => return "out".to_owned(),
-        _ if inner.iter().all(|(name, _)| name.chars().count() == 1) => scene.stages[stage].0.clone(),
-        1..=26 => char::from(b'A' + stage as u8 - 1).to_string(),
-        _ => format!("{stage}."),
+/// A, A′, A″ and so on. An operator with a longer name gets the letter of its place in the query.
+fn replica_letter(scene: &Scene, index: usize, replica: usize) -> String {
+    let (stage, mut inner) = (&scene.stages[index], scene.stages.iter().filter(|stage| stage.rank.is_some()));
+    let letter = match stage.rank {
+        None => return if stage.inputs.is_empty() { "in" } else { "out" }.to_owned(),
+        _ if inner.all(|stage| stage.name.chars().count() == 1) => stage.name.clone(),
+        Some(rank @ ..26) => char::from(b'A' + rank as u8).to_string(),
+        Some(rank) => format!("{}.", rank + 1),
     };
-    match ["", "′", "″", "‴"].get(replica).filter(|_| scene.stages[stage].1.len() <= 4) {
+    match ["", "′", "″", "‴"].get(replica).filter(|_| stage.nodes.len() <= 4) {
         Some(primes) => letter + primes,
         None => format!("{letter}{}", replica + 1),
     }

@@ -45,6 +45,14 @@ impl<T: Copy> Router<T> {
         self.wake_by(next, turn);
     }
 
+    /// Drops all that waits for a route.
+    pub fn abandon(&mut self, turn: &mut Turn<T>) {
+        self.discoveries.clear();
+        for (_, datagram) in std::mem::take(&mut self.buffer) {
+            self.act(Action::Drop(datagram.cargo, Cause::NodeDown), turn);
+        }
+    }
+
     /// Ends the searches for which there is now a route, however it was learnt, and sends what waited for them.
     pub(super) fn release(&mut self, turn: &mut Turn<T>) {
         let searches = self.discoveries.len();

@@ -91,7 +91,14 @@ mod tests {
     #[test]
     fn the_time_average_is_right_for_fast_and_slow_churn() {
         for cycle in [1e-3, 1.0, 200.0, 1e6] {
-            let churn = Churn { dynamicity: 0.3, cycle, start: Start::Up, endpoints_fail: false, outages: Vec::new() };
+            let churn = Churn {
+                dynamicity: 0.3,
+                cycle,
+                start: Start::Up,
+                endpoints_fail: false,
+                crashes: false,
+                outages: Vec::new(),
+            };
             let relaxation = cycle * 0.21;
             // (p − 0.7)⁴⁰ is 0.3⁴⁰·exp(−40t/τ), whose integral is known.
             let power = |p: f64| libm::pow((p - 0.7) / 0.3, 40.0);

@@ -54,6 +54,12 @@ fn air_time(bits: f64, rate: f64) -> Time {
     PREAMBLE + Time(whole.saturating_add(u64::from((whole as f64) < micros)).saturating_mul(MICROSECOND))
 }
 
+/// A frame and its ACK, after a first backoff of the mean length.
+pub fn exchange_time(bits: f64, rate: f64) -> Time {
+    let backoff = Time(SLOT.0 * u64::from(FIRST_WINDOW - 1) / 2);
+    DIFS + backoff + air_time(bits + HEADER_BITS, rate) + SIFS + air_time(ACK_BITS, rate)
+}
+
 impl<P> Dcf<P> {
     pub fn new(settings: &Settings, world: &World, seed: Seed) -> Self {
         let station = |node: Node| Station {
@@ -120,6 +126,10 @@ impl<P> Dcf<P> {
         }
     }
 
+    pub fn backlog(&self, node: Node) -> Time {
+        self.stations[node as usize].queue.iter().fold(Time::ZERO, |sum, queued| sum + queued.air_time)
+    }
+
     pub fn visit(&self, visit: &mut dyn FnMut(Node, &Frame<P>)) {
         for (node, station) in (0..).zip(&self.stations) {
             station.queue.iter().filter(|queued| !queued.has_arrived).for_each(|queued| visit(node, &queued.frame));
@@ -159,11 +169,12 @@ impl<P> Dcf<P> {
             self.air.phases[from as usize] = Phase::Idle;
             return;
         };
-        let (Frame { to, packet, .. }, air_time) = (&queued.frame, queued.air_time);
+        let (Frame { to, packet, bits }, air_time) = (&queued.frame, queued.air_time);
         above.transmitted(Transmission {
             from,
             to: *to,
             packet: Some(packet),
+            bits: *bits,
             air_time,
             is_retry: queued.attempts > 0,
         });
@@ -207,7 +218,7 @@ impl<P> Dcf<P> {
         if !world.is_up(from) {
             return self.air.agenda.schedule(now + ACK_TIMEOUT - SIFS, to, Event::AckMissed);
         }
-        above.transmitted(Transmission { from, to: Some(to), packet: None, air_time, is_retry: false });
+        above.transmitted(Transmission { from, to: Some(to), packet: None, bits: 0.0, air_time, is_retry: false });
         self.air.begin_signal(now, from, now + air_time, world);
         self.air.agenda.schedule(now + air_time, to, Event::AckEnds);
     }

@@ -32,7 +32,14 @@ impl<P> Ideal<P> {
     #[inline]
     pub fn send(&mut self, now: Time, from: Node, frame: Frame<P>, world: &World, above: &mut impl Above<P>) {
         let air_time = self.air_time(frame.bits);
-        above.transmitted(Transmission { from, to: frame.to, packet: Some(&frame.packet), air_time, is_retry: false });
+        above.transmitted(Transmission {
+            from,
+            to: frame.to,
+            packet: Some(&frame.packet),
+            bits: frame.bits,
+            air_time,
+            is_retry: false,
+        });
         let is_linked = frame.to.is_some_and(|to| world.links.can_send(from, to));
         self.landings.schedule(now + air_time, Flight { from, is_linked, frame });
     }

@@ -30,6 +30,8 @@ pub struct Transmission<'a, P> {
     pub to: Option<Node>,
     /// `None` for an ACK.
     pub packet: Option<&'a P>,
+    /// Without the radio's own headers.
+    pub bits: f64,
     pub air_time: Time,
     pub is_retry: bool,
 }
@@ -97,6 +99,14 @@ impl<P> Radio<P> {
     pub fn node_changed(&mut self, now: Time, node: Node, world: &World, above: &mut impl Above<P>) {
         if let Self::Dcf(radio) = self {
             radio.node_changed(now, node, world, above);
+        }
+    }
+
+    /// The time on the air of the frames that wait at a node.
+    pub fn backlog(&self, node: Node) -> Time {
+        match self {
+            Self::Ideal(_) => Time::ZERO,
+            Self::Dcf(radio) => radio.backlog(node),
         }
     }
 

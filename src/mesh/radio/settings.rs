@@ -47,6 +47,14 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The mean seconds of one attempt at one hop, if nothing else contends.
+    pub fn hop_time(&self, bits: f64) -> f64 {
+        match self.model {
+            Model::Ideal => bits / self.rate,
+            Model::Dcf => super::dcf::exchange_time(bits, self.rate).seconds(),
+        }
+    }
+
     pub fn read(entry: &Entry) -> Option<Self> {
         let (model, rate) = (Model::read(&entry.get("model"))?, entry.get("rate").number()?);
         entry.get("rate").require(model == Model::Ideal || RATES.contains(&rate), || {

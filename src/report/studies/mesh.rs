@@ -23,19 +23,27 @@ pub const METHOD: Method = Method {
             "Σ pᵘ·(1 − p)ᵇ·P(C holds a replica of every operator)",
         ),
         ("The connectivity ceiling leaves out the last factor:", "Σ pᵘ·(1 − p)ᵇ"),
+        (
+            "Backpressure, after Frontier, sends to the replica with the greatest positive weight:",
+            "(own queue + 1 − its queue) · its speed / ETX²",
+        ),
     ],
     assumptions: &[
-        "At every hop, a tuple takes the way with the fewest hops through all the remaining operators. If there is \
-         none, it is dropped.",
+        "A tuple goes to the replica that the policy chooses; by default, along the fewest hops through all the remaining \
+         operators. If it has no way it is dropped, or under exactly-once kept until it has.",
+        "A join pairs the i-th tuple of each input. Partners, and the tuples of a window, meet at one replica, and a \
+         result that lacks any of them is not put out.",
+        "The replicas on a node share its processor, first come, first served. Service times are fixed.",
         "On the ideal radio nothing contends, and ideal routes are perfect and instant. Exact values are those of the \
          two together, and ignore the time in flight.",
         "802.11b is the DCF without RTS/CTS. A node senses all within range, and frames that overlap at a receiver are \
          both lost.",
-        "AODV is RFC 3561 without local repair. It finds the routes; the choice of the next replica still sees the true \
-         network.",
+        "AODV is RFC 3561 without local repair. It finds the routes; the choice of the next replica sees the true network, or \
+         under measured knowledge only the adverts that arrive.",
         "Nodes move in straight lines between waypoints, and links change at the exact instants. Random waypoint starts \
          in its steady state.",
-        "Random placement gives each replica a node of its own, anew in each run.",
+        "Random placement gives each replica a node of its own, anew in each run. A plan comes from a local search \
+         for the best delivery with an ideal radio and routes, and is not proven to be the best.",
         "All points meet the same random numbers. Intervals are Student's 95% intervals over independent runs.",
     ],
     departures: &[
@@ -65,12 +73,29 @@ pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<Stri
         };
         return Some(cause.to_owned());
     };
-    let subject =
-        result.detail.get("replicas").and_then(Value::as_u64).map_or("the query delivers".to_owned(), |count| {
-            format!("{} {}", spelled(count), if count == 1 { "replica delivers" } else { "replicas deliver" })
-        });
-    let comparison = fewest_replicas(outline, results, point).unwrap_or_default();
-    let ceiling = match result.metric("ceiling").best() {
+    let plan = result.detail.get("plan");
+    let target = plan.and_then(|plan| Some((plan["target"].as_f64()?, plan["met"] == true)));
+    let replicas = |count: u64, scope: &str| {
+        let kind = if plan.is_some() { "planned " } else { "" };
+        let (noun, verb) = if count == 1 { ("replica", "delivers") } else { ("replicas", "deliver") };
+        format!("{} {kind}{noun}{scope} {verb}", spelled(count))
+    };
+    let subject = match (target, result.detail.get("replicas").and_then(Value::as_u64)) {
+        (Some(_), _) => replicas(result.metric("replicas").exact? as u64, " in all"),
+        (None, Some(count)) => replicas(count, ""),
+        (None, None) => "the query delivers".to_owned(),
+    };
+    let random = result.metric("random_delivery").best().filter(|_| delivery.analytic().is_some());
+    let random = random.map(|random| format!("; placed at random, {}", percent(random, 2)));
+    let comparison = random.or_else(|| fewest_replicas(outline, results, point)).unwrap_or_default();
+    let verdict = match target {
+        Some((target, true)) => format!(" The search found no fewer that reach {}.", percent(target, 4)),
+        Some((target, false)) => format!(" The target of {} is out of reach.", percent(target, 4)),
+        None => String::new(),
+    };
+    // A tuple that is sent again can wait for the network to heal.
+    let is_replayed = result.detail.get("stack")?["guarantee"] == "exactly-once";
+    let ceiling = match result.metric("ceiling").best().filter(|_| !is_replayed) {
         Some(0.0) => " Source and sink are never connected.".to_owned(),
         Some(ceiling) if ceiling < 1.0 - 1e-12 => {
             let about = if result.metric("ceiling").exact.is_some() { "" } else { "about " };
@@ -80,10 +105,16 @@ pub fn answer(outline: &Outline, results: &Results, point: usize) -> Option<Stri
     };
     // The simulated value met the very failures that the delivery did, so the two differ by no chance.
     let (stack, ideal) = (stack(result).unwrap_or_default(), result.metric("ideal_delivery").mean);
+    let ideal = ideal.filter(|_| !stack.is_empty() && !is_replayed);
     let ideal =
         ideal.map(|ideal| format!(" In the same runs, an ideal radio and routes would deliver {}.", percent(ideal, 2)));
+    let policy = result.detail.get("stack")?["policy"].as_str().filter(|&policy| policy != "hops");
+    let policy = policy.map(|policy| format!(" under the {policy} policy")).unwrap_or_default();
+    let once = if is_replayed { ", exactly once," } else { "" };
+    let stack = format!("{once}{stack}{policy}");
+    let stack = stack.trim_end_matches(',');
     Some(format!(
-        "{setting}, {subject} {delivered} of tuples{stack}{comparison}.{}{ceiling}",
+        "{setting}, {subject} {delivered} of tuples{stack}{comparison}.{verdict}{}{ceiling}",
         ideal.unwrap_or_default()
     ))
 }

@@ -52,6 +52,11 @@ pub static DEFINITION: Definition = Definition {
     examples: examples![
         "kurose-figure5",
         "kurose-figure4",
+        "fewest-replicas",
+        "planned-against-random",
+        "face-recognition",
+        "two-camera-join",
+        "path-diversity",
         "own-network",
         "figure5-aodv",
         "throughput-against-load",

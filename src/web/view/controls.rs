@@ -3,6 +3,7 @@
 use serde_json::json;
 use yew::prelude::*;
 
+use super::commands::commands;
 use super::widgets::{Select, emits, emits_some, icon_button, slot, value_of};
 use super::{Action, Choice};
 use crate::base::Path;
@@ -15,7 +16,8 @@ pub fn controls(figures: &[Figure], shown: &Presentation, act: &Callback<Action>
     let is_here = |id: &str| figures.iter().any(|figure| figure.id == id);
     let steps = shown.panels.steps.as_ref().filter(|steps| is_here(steps.figure));
     let items = shown.panels.items.as_ref().filter(|items| is_here(items.figure));
-    html! { <>{ slot(steps.map(|steps| stepper(steps, shown.selection.step, act))) }{ slot(items.map(|items| list(items, act))) }{ slot(is_here("sweep").then(|| chart_choice(shown, act))) }</> }
+    let commands = commands(shown.panels.commands.iter().filter(|command| is_here(command.figure)), act);
+    html! { <>{ slot(commands) }{ slot(steps.map(|steps| stepper(steps, shown.selection.step, act))) }{ slot(items.map(|items| list(items, act))) }{ slot(is_here("sweep").then(|| chart_choice(shown, act))) }</> }
 }
 
 fn stepper(steps: &Steps, step: Option<usize>, act: &Callback<Action>) -> Html {

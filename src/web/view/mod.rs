@@ -1,6 +1,7 @@
 //! The page's components. They hold no scenario and no results of their own, and ask for changes by [`Action`].
 
 mod canvas;
+mod commands;
 mod controls;
 mod editor;
 mod header;

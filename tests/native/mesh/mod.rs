@@ -2,7 +2,11 @@
 
 mod aodv;
 mod exact;
+mod exactly_once;
+mod graphs;
 mod movement;
+mod planner;
+mod policies;
 mod properties;
 mod simulation;
 mod wireless;
@@ -46,7 +50,6 @@ fn unsound_networks_and_queries_are_refused() {
         ("operator.display.nodes=[1, 2]", "exactly one node"),
         ("operator.A.nodes=[3, '3']", "listed twice"),
         ("operator.A.inputs=['camera', 'C']", "makes a cycle through A, B and C"),
-        ("operator.C.inputs=['A', 'B']", "runs one chain"),
         ("operator.C.inputs=['A']", "nothing reads this operator"),
         ("operator.B.name=A", "names must differ"),
         ("operator.B.rate=1/s", "applies only where kind is source"),

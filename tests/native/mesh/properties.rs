@@ -96,8 +96,8 @@ proptest! {
         prop_assert!(happenings.is_sorted_by_key(|(time, _)| *time));
         for (_, happening) in happenings {
             match happening {
-                Happening::Emitted { tuple, .. } => prop_assert!(open.insert(tuple)),
-                Happening::Delivered { tuple } | Happening::Dropped { tuple, .. } => prop_assert!(open.remove(&tuple)),
+                Happening::Due { result, .. } => prop_assert!(open.insert(result)),
+                Happening::Delivered { result, .. } | Happening::Dropped { result, .. } => prop_assert!(open.remove(&result)),
                 _ => {}
             }
         }

@@ -1,0 +1,116 @@
+//! States of the network, each with its chance, against which placements are rated.
+//!
+//! A case is one bit. Each node has a row of bits, set in the cases where it could serve a result, so that a placement
+//! is rated with a few operations for each 64 cases.
+
+use std::ops::Range;
+
+use crate::mesh::exact::Components;
+use crate::mesh::lineage::Lineage;
+use crate::network::Node;
+
+pub type Bits = Vec<u64>;
+
+pub struct Cases {
+    /// What each bit of a word weighs.
+    weights: Vec<f64>,
+    /// The cases in which a result's sources and sink are connected.
+    pub connected: Bits,
+    rows: Vec<Bits>,
+    /// For each kind of result, its words, which lie together.
+    spans: Vec<Range<usize>>,
+    kinds: Vec<Lineage>,
+    /// For samples, how many independent ones each kind has.
+    pub samples: Option<usize>,
+}
+
+impl Cases {
+    pub fn new(nodes: usize, kinds: &[Lineage]) -> Self {
+        let (rows, spans) = (vec![Vec::new(); nodes], vec![0..0; kinds.len()]);
+        Self { weights: Vec::new(), connected: Vec::new(), rows, spans, kinds: kinds.to_vec(), samples: None }
+    }
+
+    /// Every case that can occur.
+    pub fn all(nodes: usize, kinds: &[Lineage], components: &[Components]) -> Self {
+        let (mut cases, mut column) = (Self::new(nodes, kinds), vec![0; nodes]);
+        for Components { kind, weight, nodes, sets } in components.iter().filter(|some| some.weight > 0.0) {
+            let Some(sets) = sets else {
+                column.fill(0);
+                nodes.iter().for_each(|&node| column[node as usize] = 1);
+                cases.push(*kind, *weight, 1, &column);
+                continue;
+            };
+            for word in sets.chunks(64) {
+                column.fill(0);
+                for (place, &node) in nodes.iter().enumerate() {
+                    column[node as usize] = word.iter().rev().fold(0, |bits, set| bits << 1 | set >> place & 1);
+                }
+                cases.push(*kind, *weight, u64::MAX >> (64 - word.len()), &column);
+            }
+        }
+        cases
+    }
+
+    /// Adds a word of cases, with each node's bits. The kinds must come one after the other.
+    pub fn push(&mut self, kind: usize, weight: f64, connected: u64, column: &[u64]) {
+        let (word, span) = (self.weights.len(), &mut self.spans[kind]);
+        *span = if span.start == span.end { word } else { span.start }..word + 1;
+        self.weights.push(weight);
+        self.connected.push(connected);
+        self.rows.iter_mut().zip(column).for_each(|(row, bits)| row.push(bits & connected));
+    }
+
+    pub fn words(&self) -> usize {
+        self.weights.len()
+    }
+
+    pub fn row(&self, node: Node) -> &[u64] {
+        &self.rows[node as usize]
+    }
+
+    /// The cases in which a stage is not needed, or one of these nodes can run it.
+    pub fn cover(&self, stage: usize, nodes: &[Node]) -> Bits {
+        let mut cover = vec![0; self.words()];
+        for (_, span) in self.kinds.iter().zip(&self.spans).filter(|(kind, _)| !kind.stages.contains(&stage)) {
+            cover[span.clone()].fill(u64::MAX);
+        }
+        for &node in nodes {
+            cover.iter_mut().zip(self.row(node)).for_each(|(bits, row)| *bits |= row);
+        }
+        cover
+    }
+
+    /// The chance of these cases.
+    pub fn weigh(&self, bits: &[u64]) -> f64 {
+        self.weigh_both(bits, bits)
+    }
+
+    /// The chance of the cases that are in both.
+    pub fn weigh_both(&self, a: &[u64], b: &[u64]) -> f64 {
+        // Four sums at once, so that no addition waits for the one before.
+        let mut sums = [0.0; 4];
+        for ((a, b), weights) in a.chunks(4).zip(b.chunks(4)).zip(self.weights.chunks(4)) {
+            for (((sum, a), b), weight) in sums.iter_mut().zip(a).zip(b).zip(weights) {
+                *sum += weight * f64::from((a & b).count_ones());
+            }
+        }
+        sums.iter().sum()
+    }
+
+    /// That of a placement, which has the nodes of every stage.
+    pub fn delivery(&self, hosts: &[Vec<Node>]) -> f64 {
+        let mut served = self.connected.clone();
+        hosts.iter().enumerate().for_each(|(stage, nodes)| narrow(&mut served, &self.cover(stage, nodes)));
+        self.weigh(&served).min(1.0)
+    }
+
+    /// The standard error of a delivery that these cases gave.
+    pub fn error(&self, delivery: f64) -> f64 {
+        self.samples.map_or(0.0, |samples| ((delivery * (1.0 - delivery)).max(0.0) / samples as f64).sqrt())
+    }
+}
+
+/// Keeps the cases that are in both.
+pub fn narrow(bits: &mut [u64], other: &[u64]) {
+    bits.iter_mut().zip(other).for_each(|(bits, other)| *bits &= other);
+}

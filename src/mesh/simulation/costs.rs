@@ -1,0 +1,94 @@
+//! What each policy counts as the cost of a way to the sinks.
+
+use crate::mesh::radio;
+use crate::mesh::settings::{Policy, Settings};
+
+/// What a branch of a fork, or an input of a join, counts if it has no way, so that the others still decide.
+const NO_WAY: f64 = 1e6;
+/// Of the hops of a way over 802.11b, about one in so many can send at once.
+const REUSE: f64 = 3.0;
+
+/// From one node to another.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Way {
+    pub hops: f64,
+    /// The transmissions that a frame needs over it (ETX).
+    pub attempts: f64,
+    /// The seconds that a frame spends in queues.
+    pub wait: f64,
+}
+
+impl Way {
+    pub const NONE: Self = Self { hops: NO_WAY, attempts: NO_WAY, wait: 0.0 };
+
+    pub fn and(self, other: Self) -> Self {
+        Self { hops: self.hops + other.hops, attempts: self.attempts + other.attempts, wait: self.wait + other.wait }
+    }
+
+    /// A running mean, which gives a new sample half the weight. Hops are counted, and need none.
+    pub fn smoothed(self, before: Option<Self>) -> Self {
+        let sum = self.and(before.unwrap_or(self));
+        Self { hops: self.hops, attempts: sum.attempts / 2.0, wait: sum.wait / 2.0 }
+    }
+}
+
+/// The policy's own measure, and the hops, which break its ties.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Cost(f64, f64);
+
+impl Cost {
+    pub fn hops(self) -> f64 {
+        self.1
+    }
+}
+
+/// A replica, as a sender sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    /// To a join's replica, the ways from all its inputs together.
+    pub way: Way,
+    /// The seconds until it would be through with one more tuple.
+    pub busy: f64,
+    pub queue: f64,
+    pub onward: Cost,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pricing<'a>(pub &'a Settings);
+
+impl Pricing<'_> {
+    /// The whole cost, to the sinks, of taking an offer of a replica of `stage`.
+    pub fn total(self, stage: usize, offer: &Offer) -> Cost {
+        let (Settings { stages, radio, routing, .. }, Way { hops, attempts, wait }) = (self.0, offer.way);
+        // All the senders to a join must price it alike.
+        let bits = stages[stage].inputs.iter().map(|&input| stages[input].bits).fold(0.0, f64::max);
+        let crossing = attempts * radio.hop_time(bits) + wait;
+        let value = match routing.policy {
+            Policy::Latency => crossing + offer.busy,
+            // The share of time that the way, or the replica, would be busy with the whole stream.
+            Policy::Throughput => {
+                let at_once = if radio.model == radio::Model::Ideal { hops } else { hops / REUSE };
+                stages[stage].intake * offer.busy.max(crossing / at_once.max(1.0))
+            }
+            _ => hops,
+        };
+        self.both(Cost(value, hops), offer.onward)
+    }
+
+    /// The least total of some offers, and its index.
+    pub fn cheapest(self, stage: usize, offers: &[Option<Offer>]) -> Option<(Cost, usize)> {
+        let totals =
+            offers.iter().enumerate().filter_map(|(index, offer)| Some((self.total(stage, offer.as_ref()?), index)));
+        totals.reduce(|best, next| if next.0 < best.0 { next } else { best })
+    }
+
+    /// The cost of serving all the branches of a fork, unless none has a way. A sink has none, and costs nothing.
+    pub fn branches(self, costs: &[Option<Cost>]) -> Option<Cost> {
+        let sum = costs.iter().fold(Cost::default(), |sum, cost| self.both(sum, cost.unwrap_or(Cost(NO_WAY, NO_WAY))));
+        (costs.is_empty() || costs.iter().any(Option::is_some)).then_some(sum)
+    }
+
+    fn both(self, a: Cost, b: Cost) -> Cost {
+        Cost(if self.0.routing.policy == Policy::Throughput { a.0.max(b.0) } else { a.0 + b.0 }, a.1 + b.1)
+    }
+}

@@ -1,0 +1,135 @@
+//! What replicas send each other.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::costs::{Cost, Way};
+use super::ledger::{Acknowledgement, TaskId};
+use super::replicas::{ChannelId, ReplicaId};
+use crate::mesh::carrier::Freight;
+use crate::mesh::metrics::FrameKind;
+use crate::network::Node;
+use crate::sim::Time;
+
+/// In bytes: who sends it, when, and what it is.
+const HEADER: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cargo {
+    Parcel(Parcel),
+    /// The key of a letter, which is too large to be copied at every hop.
+    Letter {
+        key: u32,
+        to: Node,
+    },
+}
+
+impl Freight for Cargo {
+    #[inline]
+    fn kind(&self) -> FrameKind {
+        match self {
+            Self::Parcel(_) => FrameKind::Data,
+            Self::Letter { .. } => FrameKind::Advert,
+        }
+    }
+}
+
+/// A tuple on its way to the next operator. It holds its producer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parcel {
+    /// The emission that it goes back to.
+    pub tuple: u32,
+    /// The stage that it is bound for.
+    pub stage: u16,
+    /// It serves `count` of the producer's needs from `need` on: those windows that share a replica.
+    pub(super) count: u16,
+    pub(super) need: u32,
+    pub(super) producer: TaskId,
+    pub(super) channel: ChannelId,
+    /// The index of its replica, or `ANY`.
+    pub(super) lane: u32,
+    pub(super) serial: u32,
+    pub(super) digest: u32,
+}
+
+impl Parcel {
+    /// It goes to whichever replica is best at each hop.
+    pub(super) const ANY: u32 = u32::MAX;
+}
+
+/// A message, and what the network has done with it so far.
+#[derive(Clone, Debug)]
+pub struct Letter {
+    pub message: Message,
+    pub bits: f64,
+    pub sent: Time,
+    pub hops: u32,
+    pub attempts: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Message {
+    Advert {
+        advert: Arc<Advert>,
+        channel: ChannelId,
+    },
+    /// Lets a join's replica measure the way from a sender.
+    Probe {
+        from: ReplicaId,
+        to: ReplicaId,
+    },
+    /// Backpressure's parcels up to this one are off the way.
+    Receipt {
+        channel: ChannelId,
+        lane: u32,
+        serial: u32,
+    },
+}
+
+/// What a replica tells those that send to it.
+#[derive(Clone, Debug)]
+pub struct Advert {
+    pub from: ReplicaId,
+    pub sent: Time,
+    /// Under measured knowledge, if it knows of a way to a sink.
+    pub outlook: Option<Outlook>,
+    /// The keys of the tasks that are alive with it, in order.
+    pub whole: Vec<u64>,
+    /// Those that wait for more tuples, in order, each with the slots that it has.
+    pub waiting: Vec<(u64, FixedBitSet)>,
+    pub acknowledged: Option<Arc<Acknowledgement>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    pub onward: Cost,
+    pub queue: usize,
+    /// The seconds of work at its processor.
+    pub backlog: f64,
+    /// For a join, the ways from all its inputs together.
+    pub gathered: Option<Way>,
+}
+
+impl Advert {
+    pub fn slots(&self, key: u64) -> Option<&FixedBitSet> {
+        self.waiting.binary_search_by_key(&key, |waiting| waiting.0).ok().map(|index| &self.waiting[index].1)
+    }
+
+    pub fn bits(&self, stage: usize) -> f64 {
+        let outlook = self.outlook.map_or(0, |outlook| if outlook.gathered.is_some() { 28 } else { 16 });
+        let keys: Vec<u64> = self.waiting.iter().map(|waiting| waiting.0).collect();
+        let slots: usize = self.waiting.iter().map(|waiting| waiting.1.len().div_ceil(8)).sum();
+        let acknowledged = self.acknowledged.as_ref().map_or(0, |known| 8 + bytes(known.unfinished(stage)));
+        8.0 * (HEADER + outlook + bytes(&self.whole) + bytes(&keys) + slots + acknowledged) as f64
+    }
+}
+
+pub const BARE_BITS: f64 = 8.0 * HEADER as f64;
+
+/// Ids in order take 8 B for each run of them, or a bit for each id in their span, whichever is less.
+fn bytes(ids: &[u64]) -> usize {
+    let [first, .., last] = *ids else { return 8 * ids.len() };
+    let runs = 1 + ids.windows(2).filter(|pair| pair[0] + 1 < pair[1]).count();
+    (8 * runs as u64).min(8 + (last - first) / 8) as usize
+}

@@ -1,0 +1,406 @@
+//! Tuples on their way through the replicas, while nodes move, fail and recover.
+//!
+//! The [`World`] says who is up and linked, and the [`Carrier`] takes things from one node to another. The `script` says
+//! what a perfect network would do, and the other files here are what the replicas do. Of events at one instant, the
+//! world's come first, then the sources' and the replicas', then the carrier's.
+
+mod adverts;
+mod choice;
+mod costs;
+mod custody;
+mod execution;
+mod ledger;
+mod mail;
+mod processors;
+mod replicas;
+mod script;
+mod sending;
+mod sight;
+mod totals;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+pub use mail::{Cargo, Parcel};
+use serde::{Deserialize, Serialize};
+use slab::Slab;
+
+use super::carrier::{Carrier, Outcome, Signal};
+use super::metrics::Cause;
+use super::routes::{Deployment, Routes};
+use super::settings::{Policy, Role, Stage};
+use super::{Settings, placement};
+use crate::network::{Change, Node, World};
+use crate::query::Arrivals;
+use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
+use ledger::{Ledger, Origin, TaskId};
+use mail::Letter;
+use processors::Processors;
+use replicas::{ChannelId, Fleet, ReplicaId};
+use script::{Emission, Script};
+use sight::Sight;
+use totals::Totals;
+
+/// What an observer hears. Tuples go by the emission that they stem from, and results by their number at their sink.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Happening {
+    Changed(Change),
+    Emitted {
+        tuple: u32,
+        source: usize,
+        epoch: u64,
+        node: Node,
+    },
+    Aired(Signal<Cargo>),
+    /// A copy of a tuple for `stage` has come as far as it goes. The carrier does not say where it lost one.
+    Ended {
+        tuple: u32,
+        stage: u16,
+        node: Option<Node>,
+        fate: Fate,
+    },
+    /// A perfect network would give this result now.
+    Due {
+        sink: usize,
+        result: u64,
+    },
+    /// The digest stands for all the source tuples that went into it.
+    Delivered {
+        sink: usize,
+        result: u64,
+        digest: u32,
+    },
+    Dropped {
+        sink: usize,
+        result: u64,
+        cause: Cause,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Fate {
+    InFlight,
+    /// By a replica, which may pass it on.
+    Taken,
+    Delivered,
+    Dropped(Cause),
+}
+
+trait Watcher: Observer<Happening> {}
+
+impl<T: Observer<Happening>> Watcher for T {}
+
+#[derive(Clone, Copy, Debug)]
+enum Event {
+    /// An index of the sources.
+    Emit(usize),
+    Crash(Node),
+    Served(Node),
+    FixReplicas,
+    Greet(ReplicaId),
+    Tick(ReplicaId),
+    Paced(ChannelId),
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    stage: usize,
+    /// `None` if it is periodic.
+    gaps: Option<Stream>,
+    emitted: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct MeshSimulation {
+    settings: Arc<Settings>,
+    run: Run,
+    replication: u32,
+    now: Time,
+    /// Before this instant the world does not change, and the run does not pause.
+    calm_until: Time,
+    events: EventQueue<Event>,
+    world: World,
+    carrier: Carrier<Cargo>,
+    routes: Routes,
+    sight: Sight,
+    sources: Vec<Source>,
+    sinks: Vec<usize>,
+    emitted: u32,
+    script: Script,
+    ledger: Ledger,
+    fleet: Fleet,
+    processors: Processors,
+    /// Whether a tuple can come twice, so that replicas must remember what they have had.
+    has_copies: bool,
+    /// The static policy's replica of each stage.
+    fixed: Vec<usize>,
+    /// What is left to do at this instant: cargo to send off, and channels to dispatch.
+    setting_out: VecDeque<(Node, Cargo)>,
+    due: VecDeque<ChannelId>,
+    /// The channels that wait for something to change.
+    stuck: BTreeSet<ChannelId>,
+    letters: Slab<Letter>,
+    totals: Totals,
+}
+
+impl MeshSimulation {
+    pub fn new(settings: Arc<Settings>, run: &Run, replication: u32) -> Self {
+        let Settings { network, churn, stages, routing, .. } = &*settings;
+        let (seed, hosts) = (run.seed_of(replication), placement::place(&settings, run, replication));
+        let those = |is_wanted: fn(&Stage) -> bool| (0..stages.len()).filter(move |&index| is_wanted(&stages[index]));
+        let endpoints: Vec<Node> = those(Stage::is_endpoint).map(|index| hosts[index][0]).collect();
+        let world = World::new(network, settings.links(seed), churn, &endpoints, seed);
+        let sources = those(Stage::is_source).map(|stage| {
+            let is_random = stages[stage].role == Role::Source(Arrivals::Poisson);
+            Source {
+                stage,
+                gaps: is_random.then(|| seed.named_stream(Purpose::ARRIVALS, &stages[stage].name)),
+                emitted: 0,
+            }
+        });
+        let fleet = Fleet::new(&settings, hosts);
+        let mut simulation = Self {
+            run: *run,
+            replication,
+            now: Time::ZERO,
+            calm_until: Time::ZERO,
+            events: EventQueue::default(),
+            carrier: Carrier::new(&settings.radio, settings.aodv.as_ref(), &world, seed),
+            world,
+            routes: Routes::new(stages.len()),
+            sight: Sight::default(),
+            sources: sources.collect(),
+            sinks: those(Stage::is_sink).collect(),
+            emitted: 0,
+            script: Script::new(stages),
+            ledger: Ledger::new(stages.len()),
+            has_copies: routing.policy == Policy::Broadcast || fleet.channels.iter().any(|channel| channel.keeps),
+            fleet,
+            processors: Processors::default(),
+            fixed: vec![0; stages.len()],
+            setting_out: VecDeque::new(),
+            due: VecDeque::new(),
+            stuck: BTreeSet::new(),
+            letters: Slab::new(),
+            totals: Totals::new(run.warmup),
+            settings: settings.clone(),
+        };
+        for outage in churn.outages.iter().filter(|outage| outage.is_crash || churn.crashes) {
+            simulation.events.schedule(outage.from, Event::Crash(outage.node));
+        }
+        if routing.policy == Policy::Static {
+            simulation.events.schedule(Time::ZERO, Event::FixReplicas);
+        }
+        if routing.has_adverts() {
+            simulation.start_clocks(seed);
+        }
+        for index in 0..simulation.sources.len() {
+            if simulation.schedule_emission(index) == Time::NEVER {
+                simulation.script.end(simulation.sources[index].stage);
+            }
+        }
+        simulation
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn carrier(&self) -> &Carrier<Cargo> {
+        &self.carrier
+    }
+
+    /// When the next event is due.
+    pub fn next_time(&self) -> Time {
+        self.world.next_time().min(self.events.next_time()).min(self.carrier.next_time())
+    }
+
+    /// The results that were sent, delivered and dropped so far, after the warm-up.
+    pub fn counts(&self) -> [u64; 3] {
+        self.totals.counts()
+    }
+
+    /// The tasks that the run has in memory.
+    pub fn open_tasks(&self) -> usize {
+        self.ledger.tasks().count()
+    }
+
+    /// Gives the time of a source's next tuple.
+    #[inline]
+    fn schedule_emission(&mut self, index: usize) -> Time {
+        let source = &mut self.sources[index];
+        let rate = self.settings.stages[source.stage].rate;
+        let time = match &mut source.gaps {
+            None => Time::from_seconds((source.emitted as f64 + 0.5) / rate),
+            Some(gaps) => self.now + Time::from_seconds(gaps.exponential(1.0 / rate)),
+        };
+        if time >= self.run.duration {
+            return Time::NEVER;
+        }
+        self.events.schedule(time, Event::Emit(index));
+        time
+    }
+
+    fn change_world(&mut self, watcher: &mut impl Watcher) {
+        let Some(change) = self.world.step(&self.settings.churn) else { return };
+        self.routes.forget();
+        self.sight.forget();
+        self.stir();
+        watcher.observe(self.now, Happening::Changed(change));
+        let Change::Node { node, is_up } = change else { return };
+        self.carrier.node_changed(self.now, node, &self.world, &mut listener(&mut self.letters, watcher));
+        if !is_up {
+            self.processors.pause(node, self.now);
+            if self.settings.churn.crashes {
+                self.crash(node, watcher);
+            }
+            return;
+        }
+        self.resume(node);
+        if self.settings.routing.has_adverts() {
+            for id in self.fleet.on_node(node) {
+                self.fleet.replica(id).channels.clone().for_each(|channel| self.restart_timeouts(channel));
+            }
+        }
+    }
+
+    #[inline]
+    fn handle(&mut self, event: Event, watcher: &mut impl Watcher) {
+        match event {
+            Event::Emit(index) => self.emit(index, watcher),
+            Event::Crash(node) => self.crash(node, watcher),
+            Event::Served(node) => self.serve(node, watcher),
+            Event::FixReplicas => self.fix_replicas(),
+            Event::Greet(id) => self.greet(id),
+            Event::Tick(id) => self.tick(id, watcher),
+            Event::Paced(id) => self.due.push_back(id),
+        }
+    }
+
+    #[inline]
+    fn emit(&mut self, index: usize, watcher: &mut impl Watcher) {
+        let Source { stage: source, emitted: epoch, .. } = self.sources[index];
+        let (tuple, time, node) = (self.emitted, self.now, self.fleet.hosts[source][0]);
+        (self.emitted, self.sources[index].emitted) = (tuple.wrapping_add(1), epoch + 1);
+        let next_time = self.schedule_emission(index);
+        watcher.observe(time, Happening::Emitted { tuple, source, epoch, node });
+
+        let (stages, sinks) = (&self.settings.stages, &self.sinks);
+        self.routes.refresh(source, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
+        let bit = |place: usize| 1u64 << (place % 64);
+        let reached = (0..sinks.len()).filter(|&place| self.routes.hops(sinks[place], node).is_some());
+        let had_way = self.routes.onward(&stages[source], node).is_some();
+        let origin = Origin { marks: [epoch, time.0], sinks: reached.fold(0, |all, place| all | bit(place)), had_way };
+        let emission = Emission { source, tuple, time, next_time, origin };
+        let task = self.script.emit(&emission, stages, &mut self.ledger, |task| {
+            self.totals.expect(task, bit(sinks.partition_point(|&sink| sink < task.stage)));
+            watcher.observe(time, Happening::Due { sink: task.stage, result: task.key });
+        });
+
+        // A durable source logs its readings even while its node is down.
+        let replica = self.fleet.id(source, 0);
+        if self.world.is_up(node) || stages[source].is_durable && self.settings.routing.is_exactly_once() {
+            self.admit(task, replica, execution::digest(source as u32).wrapping_add(epoch as u32), watcher);
+        } else {
+            self.fail(task, replica, Cause::SourceDown, watcher);
+        }
+        self.release(task, watcher);
+        if !self.script.gathered.is_empty() {
+            std::mem::take(&mut self.script.gathered).into_iter().for_each(|task| self.close(task, watcher));
+        }
+    }
+
+    /// Ends one hold on a task.
+    #[inline]
+    fn release(&mut self, task: TaskId, watcher: &mut impl Watcher) {
+        self.ledger.release(task, |task| {
+            for site in task.sites.iter().filter(|site| !site.is_whole) {
+                self.fleet.replica_mut(site.replica).gathering -= 1;
+            }
+            if !task.is_done && self.settings.stages[task.stage].is_sink() {
+                self.totals.lose(task);
+                watcher.observe(
+                    self.now,
+                    Happening::Dropped { sink: task.stage, result: task.key, cause: task.failure() },
+                );
+            }
+        });
+    }
+
+    /// Takes up all that the last event has brought about.
+    #[inline]
+    fn settle(&mut self, watcher: &mut impl Watcher) {
+        loop {
+            let outcome = self.carrier.next_outcome(self.now, &self.world, &mut listener(&mut self.letters, watcher));
+            let cargo = match outcome {
+                Some(Outcome::Arrived(node, cargo)) => Some((node, cargo)),
+                Some(Outcome::Lost(Cargo::Parcel(parcel), cause)) => {
+                    self.lose_parcel(parcel, None, cause, watcher);
+                    continue;
+                }
+                Some(Outcome::Lost(Cargo::Letter { key, .. }, _)) => {
+                    self.letters.remove(key as usize);
+                    continue;
+                }
+                None => self.setting_out.pop_front(),
+            };
+            if let Some((node, cargo)) = cargo {
+                self.carry(node, cargo, watcher);
+            } else if let Some(channel) = self.due.pop_front() {
+                self.dispatch(channel, watcher);
+            } else {
+                return;
+            }
+        }
+    }
+}
+
+/// Passes on what goes on in the air. A letter counts its own hops and attempts, as a header field could.
+#[inline]
+fn listener(letters: &mut Slab<Letter>, watcher: &mut impl Watcher) -> impl FnMut(Time, Signal<Cargo>) {
+    |now, signal| {
+        if let Signal::Hop { cargo: Cargo::Letter { key, .. }, .. } | Signal::Retry { cargo: Cargo::Letter { key, .. } } =
+            signal
+            && let Some(letter) = letters.get_mut(key as usize)
+        {
+            letter.hops += u32::from(matches!(signal, Signal::Hop { .. }));
+            letter.attempts += 1;
+        }
+        watcher.observe(now, Happening::Aired(signal))
+    }
+}
+
+impl Simulation for MeshSimulation {
+    type Event = Happening;
+
+    fn advance_to(&mut self, time: Time, observer: &mut impl Observer<Happening>) {
+        let (last, mut next_change) = (time.min(self.end()), self.world.next_time());
+        loop {
+            self.calm_until = next_change.min(last);
+            let next_event = self.events.next_time();
+            let now = next_change.min(next_event).min(self.carrier.next_time());
+            if now > last {
+                return;
+            }
+            self.now = now;
+            if now == next_change {
+                self.change_world(observer);
+                next_change = self.world.next_time();
+            } else if now == next_event {
+                self.events.pop_until(now).into_iter().for_each(|(_, event)| self.handle(event, observer));
+            } else {
+                let listener = &mut listener(&mut self.letters, observer);
+                self.now = self.carrier.step(now, self.calm_until.min(next_event), &self.world, listener);
+            }
+            self.settle(observer);
+        }
+    }
+
+    fn end(&self) -> Time {
+        self.run.duration + self.settings.drain
+    }
+
+    fn record(&self) -> Record {
+        self.sum_up()
+    }
+}

@@ -1,0 +1,253 @@
+//! From a replica's output, through its outbox and hop by hop, to the next replica.
+
+use super::choice::Choice;
+use super::ledger::TaskId;
+use super::mail::{Cargo, Parcel};
+use super::replicas::{ChannelId, Item, ReplicaId};
+use super::{Event, Fate, Happening, MeshSimulation, Watcher, listener};
+use crate::mesh::aodv::Datagram;
+use crate::mesh::carrier::Signal;
+use crate::mesh::metrics::Cause;
+use crate::mesh::routes::Deployment;
+use crate::network::Node;
+use crate::sim::Time;
+
+/// Under exactly-once a backlog leaves at one tuple in the time of so many hops, which a long way can just carry.
+const HOPS_BETWEEN_REPLAYS: f64 = 8.0;
+
+impl MeshSimulation {
+    /// Puts a task's output for one of its needs into the outbox.
+    #[inline]
+    pub(super) fn put_out(
+        &mut self,
+        producer: TaskId,
+        need: u32,
+        sender: ReplicaId,
+        digest: u32,
+        watcher: &mut impl Watcher,
+    ) {
+        let item = Item { producer, need, digest, since: self.now };
+        let id = self.fleet.replica(sender).channels.start + self.need_of(item).output;
+        let (channel, routing) = (self.fleet.channel(id), &self.settings.routing);
+        if routing.is_exactly_once() && !self.has_room_to_keep(id, 1) {
+            self.ledger.doom(self.need_of(item).task, Cause::Overflow);
+            self.lose(item, channel.node, Cause::Overflow, watcher);
+        } else if !routing.is_exactly_once() && channel.is_stuck && channel.backlog() >= routing.queue {
+            self.lose(item, channel.node, Cause::Overflow, watcher);
+        } else {
+            if channel.keeps {
+                self.keep(id, item);
+            }
+            self.enqueue(id, item);
+        }
+    }
+
+    #[inline]
+    pub(super) fn enqueue(&mut self, id: ChannelId, item: Item) {
+        self.ledger.hold(item.producer);
+        self.fleet.channel_mut(id).outbox.push_back(item);
+        self.line_up(id);
+    }
+
+    #[inline]
+    pub(super) fn line_up(&mut self, id: ChannelId) {
+        if !std::mem::replace(&mut self.fleet.channel_mut(id).is_due, true) {
+            self.due.push_back(id);
+        }
+    }
+
+    /// Something has changed that may let a waiting channel go on.
+    #[inline]
+    pub(super) fn stir(&mut self) {
+        while let Some(id) = self.stuck.pop_first() {
+            self.line_up(id);
+        }
+    }
+
+    /// Tries to send the tuple at the front of a channel.
+    #[inline]
+    pub(super) fn dispatch(&mut self, id: ChannelId, watcher: &mut impl Watcher) {
+        let (channel, routing) = (self.fleet.channel_mut(id), self.settings.routing);
+        (channel.is_due, channel.is_stuck) = (false, false);
+        let Some(&item) = channel.outbox.front() else { return };
+        let (node, stage) = (channel.node, channel.stage);
+        if item.since < self.now && self.now < channel.next_send {
+            channel.is_due = true;
+            return self.events.schedule(channel.next_send, Event::Paced(id));
+        }
+        let choice = if self.world.is_up(node) { self.choose(id, self.need_of(item).task) } else { Choice::Later };
+        let can_wait = routing.is_exactly_once() || routing.is_measured() && self.now < item.since + routing.timeout;
+        if choice == Choice::Later || choice == Choice::NoWay && can_wait {
+            self.fleet.channel_mut(id).is_stuck = true;
+            self.stuck.insert(id);
+            return;
+        }
+        let count = self.take_front(id, item, &choice);
+        match choice {
+            Choice::Any => self.post(id, item, count, Parcel::ANY),
+            Choice::One(lane) => self.post(id, item, count, lane as u32),
+            Choice::All(lanes) => lanes.into_iter().for_each(|lane| self.post(id, item, count, lane as u32)),
+            Choice::Later | Choice::NoWay => {
+                let cause = self.why_no_way(stage, node);
+                self.lose(item, node, cause, watcher);
+            }
+        }
+        (0..count).for_each(|_| self.release(item.producer, watcher));
+        if routing.is_exactly_once() {
+            self.pace(id);
+        }
+        if !self.fleet.channel(id).outbox.is_empty() {
+            self.line_up(id);
+        }
+        if routing.heeds_load() {
+            self.stir();
+        }
+    }
+
+    /// Takes `first` from the outbox, and those behind it that are the same tuple for the same replica.
+    #[inline]
+    fn take_front(&mut self, id: ChannelId, first: Item, choice: &Choice) -> u16 {
+        let mut count = 0;
+        while let Some(&item) = self.fleet.channel(id).outbox.front() {
+            let is_next = item.producer == first.producer && item.need == first.need + u32::from(count);
+            if count > 0
+                && (!is_next || *choice == Choice::NoWay || self.choose(id, self.need_of(item).task) != *choice)
+            {
+                break;
+            }
+            self.fleet.channel_mut(id).outbox.pop_front();
+            if self.fleet.channel(id).keeps {
+                self.note_sent(id, item, if let Choice::One(lane) = *choice { Some(lane) } else { None });
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// A backlog leaves at least twice as fast as tuples come, or it would never clear.
+    fn pace(&mut self, id: ChannelId) {
+        let channel = self.fleet.channel(id);
+        let rate = self.settings.stages[self.fleet.replica(channel.sender).stage].rate * channel.overlap as f64;
+        let gap = (HOPS_BETWEEN_REPLAYS * self.settings.radio.hop_time(channel.bits)).min(0.5 / rate);
+        self.fleet.channel_mut(id).next_send = self.now + Time::from_seconds(gap);
+    }
+
+    #[inline]
+    fn post(&mut self, id: ChannelId, Item { producer, need, digest, .. }: Item, count: u16, lane: u32) {
+        let Self { fleet, now, .. } = self;
+        let (node, stage, mut serial) = (fleet.channel(id).node, fleet.channel(id).stage, 0);
+        if (lane as usize) < fleet.channel(id).lanes.len() {
+            let service = fleet.replica(fleet.id(stage, lane as usize)).service;
+            let lane = &mut fleet.channel_mut(id).lanes[lane as usize];
+            serial = lane.sent.wrapping_add(1);
+            (lane.sent, lane.last_sent, lane.busy_until) = (serial, *now, lane.busy_until.max(*now) + service);
+        }
+        self.ledger.hold(producer);
+        let (tuple, stage) = (self.ledger[producer].tuple, stage as u16);
+        let parcel = Parcel { tuple, stage, count, need, producer, channel: id, lane, serial, digest };
+        self.setting_out.push_back((node, Cargo::Parcel(parcel)));
+    }
+
+    /// Handles cargo at a node that is up. The ideal protocol brings it here at every hop, and AODV at its end.
+    #[inline]
+    pub(super) fn carry(&mut self, mut node: Node, cargo: Cargo, watcher: &mut impl Watcher) {
+        let parcel = match cargo {
+            Cargo::Parcel(parcel) => parcel,
+            Cargo::Letter { key, to } if to == node => return self.read_letter(key, watcher),
+            Cargo::Letter { key, to } => {
+                let Some(next) = self.toward(node, to) else {
+                    self.letters.remove(key as usize);
+                    return;
+                };
+                return self.hand_over(node, next, self.letters[key as usize].bits, cargo, watcher);
+            }
+        };
+        let (stage, bits) = (usize::from(parcel.stage), self.fleet.channel(parcel.channel).bits);
+        let is_alone = self.setting_out.is_empty() && self.due.is_empty();
+        let quiet_until = if is_alone { self.calm_until.min(self.events.next_time()) } else { self.now };
+        loop {
+            let next = if parcel.lane == Parcel::ANY {
+                let deployment =
+                    Deployment { stages: &self.settings.stages, hosts: &self.fleet.hosts, world: &self.world };
+                self.routes.refresh(stage, deployment);
+                if let Some(index) = self.routes.at_hand(stage, node, deployment) {
+                    return self.receive(parcel, index, watcher);
+                }
+                self.routes.next_hop(stage, node, &self.world)
+            } else if self.fleet.hosts[stage][parcel.lane as usize] == node {
+                return self.receive(parcel, parcel.lane as usize, watcher);
+            } else {
+                self.toward(node, self.fleet.hosts[stage][parcel.lane as usize])
+            };
+            let Some(next) = next else {
+                let cause = self.why_no_way(stage, node);
+                return self.lose_parcel(parcel, Some(node), cause, watcher);
+            };
+            let Some(landing) = self.carrier.hop_at_once(self.now, quiet_until, node, bits) else {
+                return self.hand_over(node, next, bits, cargo, watcher);
+            };
+            watcher.observe(self.now, Happening::Aired(Signal::Hop { cargo, from: node, to: next }));
+            (self.now, node) = (landing, next);
+        }
+    }
+
+    /// Where the carrier should take something that is bound for `to`.
+    fn toward(&mut self, from: Node, to: Node) -> Option<Node> {
+        if self.carrier.finds_routes() { Some(to) } else { self.sight.paths.next_hop(from, to, &self.world) }
+    }
+
+    #[inline]
+    fn hand_over(&mut self, source: Node, destination: Node, bits: f64, cargo: Cargo, watcher: &mut impl Watcher) {
+        let datagram = Datagram { source, destination, bits, cargo };
+        self.carrier.send(self.now, datagram, &self.world, &mut listener(&mut self.letters, watcher));
+    }
+
+    #[inline]
+    fn receive(&mut self, parcel: Parcel, index: usize, watcher: &mut impl Watcher) {
+        let replica = self.fleet.id(parcel.stage.into(), index);
+        let node = self.fleet.replica(replica).node;
+        watcher.observe(
+            self.now,
+            Happening::Ended { tuple: parcel.tuple, stage: parcel.stage, node: Some(node), fate: Fate::Taken },
+        );
+        for need in parcel.need..parcel.need + u32::from(parcel.count) {
+            self.accept(self.ledger[parcel.producer].needs[need as usize], replica, parcel.digest, watcher);
+        }
+        self.confirm(parcel, Some(node));
+        self.release(parcel.producer, watcher);
+    }
+
+    /// `node` is where it was, if that is known here.
+    pub(super) fn lose_parcel(&mut self, parcel: Parcel, node: Option<Node>, cause: Cause, watcher: &mut impl Watcher) {
+        for need in parcel.need..parcel.need + u32::from(parcel.count) {
+            let task = self.ledger[parcel.producer].needs[need as usize].task;
+            self.ledger[task].cause = cause;
+        }
+        let Parcel { tuple, stage, .. } = parcel;
+        watcher.observe(self.now, Happening::Ended { tuple, stage, node, fate: Fate::Dropped(cause) });
+        self.confirm(parcel, None);
+        self.release(parcel.producer, watcher);
+    }
+
+    /// Notes that an item goes no further than `node`.
+    pub(super) fn lose(&mut self, item: Item, node: Node, cause: Cause, watcher: &mut impl Watcher) {
+        let (task, tuple) = (self.need_of(item).task, self.ledger[item.producer].tuple);
+        self.ledger[task].cause = cause;
+        let stage = self.ledger[task].stage as u16;
+        watcher.observe(self.now, Happening::Ended { tuple, stage, node: Some(node), fate: Fate::Dropped(cause) });
+    }
+
+    /// A missing replica is to blame if a sink could be reached.
+    fn why_no_way(&mut self, stage: usize, node: Node) -> Cause {
+        let stages = &self.settings.stages;
+        self.routes.refresh(stage, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
+        let mut is_fed: Vec<bool> = (0..stages.len()).map(|index| index == stage).collect();
+        for index in stage..stages.len() {
+            is_fed[index] |= stages[index].inputs.iter().any(|&input| is_fed[input]);
+            if is_fed[index] && stages[index].is_sink() && self.routes.hops(index, node).is_some() {
+                return Cause::NoReplica;
+            }
+        }
+        Cause::NoRoute
+    }
+}

@@ -1,0 +1,129 @@
+//! What a run has counted, and its record.
+
+use serde_json::{Map, Value, json};
+
+use super::MeshSimulation;
+use super::ledger::Task;
+use crate::mesh::metrics::{self, Cause};
+use crate::mesh::solve::id;
+use crate::sim::{Histogram, Record, Simulation, Solution, Time};
+
+/// The results list the shares of no more replicas of one operator than this.
+const MOST_SHARES: usize = 1000;
+
+/// Results count if they are born after the warm-up; work counts throughout.
+#[derive(Clone, Debug, Default)]
+pub struct Totals {
+    warmup: Time,
+    sent: u64,
+    connected: u64,
+    /// Those whose tuples had a way through every operator when they were emitted.
+    routable: u64,
+    delivered: u64,
+    duplicates: u64,
+    dropped: [u64; Cause::ALL.len()],
+    latency: f64,
+    latencies: Histogram,
+    pub executions: u64,
+    pub replays: u64,
+    pub discarded: u64,
+}
+
+impl Totals {
+    pub fn new(warmup: Time) -> Self {
+        Self { warmup, ..Self::default() }
+    }
+
+    /// Counts a result that a perfect network would give at the sink with this bit.
+    #[inline]
+    pub fn expect(&mut self, task: &Task, sink: u64) {
+        if task.born >= self.warmup {
+            self.sent += 1;
+            self.connected += u64::from(task.origin.sinks & sink != 0);
+            self.routable += u64::from(task.origin.had_way);
+        }
+    }
+
+    #[inline]
+    pub fn deliver(&mut self, task: &Task, now: Time, is_repeat: bool) {
+        if task.born >= self.warmup && is_repeat {
+            self.duplicates += 1;
+        } else if task.born >= self.warmup {
+            self.delivered += 1;
+            self.latency += (now - task.born).seconds();
+            self.latencies.add(now - task.born);
+        }
+    }
+
+    #[inline]
+    pub fn lose(&mut self, task: &Task) {
+        self.dropped[task.failure() as usize] += u64::from(task.born >= self.warmup);
+    }
+
+    /// The results that were sent, delivered and dropped.
+    pub fn counts(&self) -> [u64; 3] {
+        [self.sent, self.delivered, self.dropped.iter().sum()]
+    }
+}
+
+impl MeshSimulation {
+    pub(super) fn sum_up(&self) -> Record {
+        let (settings, totals, traffic) = (&self.settings, &self.totals, self.carrier.traffic());
+        let [sent, delivered, dropped] = totals.counts().map(|count| count as f64);
+        // Found by looking for them, and not by subtraction, so that the counts can be checked against each other.
+        let is_open =
+            |task: &&Task| settings.stages[task.stage].is_sink() && !task.is_done && task.born >= totals.warmup;
+        let mut values = vec![
+            (metrics::DELIVERY, delivered / sent),
+            (metrics::LATENCY, totals.latency / delivered),
+            (metrics::THROUGHPUT, delivered / self.run.measured_seconds()),
+            (metrics::SENT, sent),
+            (metrics::DELIVERED, delivered),
+            (metrics::DROPPED, dropped),
+            (metrics::IN_FLIGHT, self.ledger.tasks().filter(is_open).count() as f64),
+            (metrics::DUPLICATES, totals.duplicates as f64),
+            (metrics::EXECUTIONS, totals.executions as f64),
+            (metrics::PROCESSING, self.processors.worked),
+            (metrics::REPLAYS, totals.replays as f64),
+            (metrics::DISCARDED, totals.discarded as f64),
+        ];
+        values.extend(Cause::ALL.map(|cause| (cause.measure(), totals.dropped[cause as usize] as f64)));
+        let percentiles = metrics::PERCENTILES.into_iter();
+        values.extend(
+            percentiles.filter_map(|(percent, measure)| Some((measure, totals.latencies.percentile(percent)?))),
+        );
+        values.extend(traffic.totals(self.end()));
+        if self.sinks.len() <= 64 {
+            values.push((metrics::CEILING, totals.connected as f64 / sent));
+        }
+        // Past a fork, one way says nothing of the other branch.
+        if !settings.is_ideal() && settings.stages.iter().all(|stage| stage.outputs.len() <= 1) {
+            values.push((metrics::IDEAL_DELIVERY, totals.routable as f64 / sent));
+        }
+        if !settings.has_ideal_stack() || settings.routing.has_adverts() {
+            values.extend(traffic.breakdown());
+        }
+        let findings = (self.replication == 0).then(|| {
+            let mut findings = Box::<Solution>::default();
+            findings.describe("load", traffic.loads(&settings.network, self.end()));
+            findings.describe("served", self.shares());
+            findings
+        });
+        Record { findings, ..Record::new(metrics::MEASURES, &values) }
+    }
+
+    /// For each operator, each replica's share of the tasks that it ran.
+    fn shares(&self) -> Map<String, Value> {
+        let inner = self.settings.stages.iter().enumerate().filter(|(_, stage)| !stage.is_endpoint());
+        let described = inner.map(|(index, stage)| {
+            let replicas = || self.fleet.of_stage(index).map(|id| self.fleet.replica(id));
+            let all = replicas().map(|replica| replica.served).sum::<u64>().max(1) as f64;
+            let shares = replicas().take(MOST_SHARES).map(|replica| {
+                let node = id(&self.settings.network, replica.node);
+                json!({ "node": node, "tuples": replica.served, "share": replica.served as f64 / all })
+            });
+            (stage.name.clone(), shares.collect())
+        });
+        described.collect()
+    }
+}

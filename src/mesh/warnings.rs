@@ -1,0 +1,154 @@
+//! The ways in which a mesh point's results may mislead.
+
+use super::Settings;
+use super::lineage::Lineages;
+use super::planner::Plan;
+use super::radio::{LARGEST_PAYLOAD, Model};
+use super::routes::{Deployment, Routes};
+use super::settings::{Policy, Role, Strategy};
+use crate::base::words;
+use crate::network::{Links, Node, World};
+use crate::query::Arrivals;
+use crate::sim::Run;
+
+/// Below this share of time, neither a processor nor the air around a node makes queues worth steering by.
+const IDLE: f64 = 0.2;
+
+/// `links` and `hosts` are those of the first run.
+pub fn all(settings: &Settings, run: &Run, links: &Links, hosts: &[Vec<Node>]) -> Vec<String> {
+    let others =
+        [reach(settings, run, links, hosts), few_tuples(settings, run), policy(settings, hosts), plan(settings)];
+    radio(settings, links).into_iter().chain(joins(settings)).chain(others.into_iter().flatten()).collect()
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", words::rounded(100.0 * share, 4))
+}
+
+pub fn missed_target(settings: &Settings, plan: &Plan, target: f64) -> String {
+    let about = if plan.samples.is_some() { "about " } else { "" };
+    let cause = if target > plan.ceiling + 1e-9 {
+        let ids: Vec<&str> = plan.weakest.iter().take(3).map(|weak| settings.network.id(weak.0)).collect();
+        let blame = match ids.len() {
+            0 => String::new(),
+            1 => format!(" The failures of node {} cost most.", ids[0]),
+            _ => format!(" The failures of nodes {} cost most.", words::list(&ids, "and")),
+        };
+        format!("is above the connectivity ceiling, {about}{}, so no plan can reach it.{blame}", percent(plan.ceiling))
+    } else if target > plan.bound + 1e-9 {
+        format!("is above the {about}{} that the pinned and allowed nodes leave.", percent(plan.bound))
+    } else {
+        format!("is not reached: the best plan that was found and fits gives {about}{}.", percent(plan.step().delivery))
+    };
+    format!("The target of {} {cause}", percent(target))
+}
+
+fn radio(settings: &Settings, links: &Links) -> Vec<String> {
+    let senders = || settings.stages.iter().filter(|stage| !stage.is_sink());
+    let has_rates = settings.network.arcs().any(|(_, _, link)| link.rate.is_some());
+    let mut warnings = Vec::new();
+    if settings.radio.model == Model::Ideal {
+        let utilisation = senders().map(|stage| stage.bits / settings.radio.rate * stage.rate).fold(0.0, f64::max);
+        if utilisation > 1.0 {
+            warnings.push(format!(
+                "A stream is {} times what one link carries. The ideal radio ignores congestion, and a real one would not.",
+                words::rounded(utilisation, 3)
+            ));
+        }
+        if has_rates || links.can_lose() {
+            warnings.push(
+                "The ideal radio ignores the links' own rates and delivery: it sends at radio.rate, and loses nothing."
+                    .to_owned(),
+            );
+        }
+        return warnings;
+    }
+    if has_rates {
+        warnings.push("802.11b ignores the links' own rates: every node sends at radio.rate.".to_owned());
+    }
+    let largest = senders().map(|stage| stage.bits).fold(0.0, f64::max);
+    if largest > LARGEST_PAYLOAD {
+        warnings.push(format!(
+            "A tuple of {} B is sent as one frame. Real 802.11 carries at most 2,268 B in one, and would need several.",
+            words::rounded(largest / 8.0, 6)
+        ));
+    }
+    warnings
+}
+
+/// Whether, at the start and with every node up, some step of the cheapest way is longer than a request travels.
+fn reach(settings: &Settings, run: &Run, links: &Links, hosts: &[Vec<Node>]) -> Option<String> {
+    let (diameter, stages) = (settings.aodv.as_ref()?.net_diameter, &settings.stages);
+    let world = World::new(&settings.network, links.clone(), &settings.churn.calmed(), &[], run.seed_of(0));
+    let (deployment, mut routes) = (Deployment { stages, hosts, world: &world }, Routes::new(stages.len()));
+    routes.refresh(0, deployment);
+    let mut nodes: Vec<Node> = hosts.iter().map(|nodes| nodes[0]).collect();
+    for (index, stage) in stages.iter().enumerate() {
+        for &input in &stage.inputs {
+            nodes[index] = hosts[index][routes.best_replica(index, nodes[input], deployment)?];
+            let hops = routes.hops(index, nodes[input])? - routes.hops(index, nodes[index])?;
+            if hops > diameter {
+                let name = &stage.name;
+                return Some(format!(
+                    "The way to {name} has {hops} hops, and AODV looks no further than aodv.net_diameter, {diameter}."
+                ));
+            }
+        }
+    }
+    None
+}
+
+fn few_tuples(settings: &Settings, run: &Run) -> Option<String> {
+    let tuples = settings.result_rate() * run.measured_seconds();
+    let is_periodic = settings.stages.iter().any(|stage| stage.role == Role::Source(Arrivals::Periodic));
+    let can_differ = tuples < 1.0 || is_periodic && settings.churn.relaxation().is_some();
+    (run.replications > 0 && tuples < 10.0 && can_differ).then(|| {
+        "Each run has fewer than 10 tuples, so the simulation samples few instants, while exact delivery averages over all."
+            .to_owned()
+    })
+}
+
+fn joins(settings: &Settings) -> impl Iterator<Item = String> {
+    let joins = settings.stages.iter().filter(|stage| stage.role == Role::Join);
+    let is_uneven =
+        |inputs: &[usize], least: f64| inputs.iter().any(|&input| settings.stages[input].rate > least * 1.001);
+    joins.filter(move |stage| is_uneven(&stage.inputs, stage.intake)).map(|stage| {
+        format!(
+            "The inputs of {} have different rates. It pairs the i-th tuple of each, so the faster waits ever longer.",
+            stage.name
+        )
+    })
+}
+
+/// Where a policy cannot show what sets it apart.
+fn policy(settings: &Settings, hosts: &[Vec<Node>]) -> Option<String> {
+    let routing = Some(&settings.routing).filter(|routing| routing.policy != Policy::Hops)?;
+    if hosts.iter().all(|nodes| nodes.len() == 1) {
+        return Some("Every operator has one replica, so the policies have nothing to choose between.".to_owned());
+    }
+    let air = |bits: f64| if settings.radio.model == Model::Ideal { 0.0 } else { settings.radio.hop_time(bits) };
+    let streams = settings.stages.iter().map(|stage| stage.outputs.len() as f64 * stage.rate * air(stage.bits));
+    // A node on a way hears about three of its hops.
+    let is_idle = settings.heaviest_load() < IDLE && 3.0 * streams.sum::<f64>() < IDLE;
+    (is_idle && routing.heeds_load()).then(|| {
+        "Nothing is congested here, so this scenario cannot tell the policies that steer by load from fewest hops."
+            .to_owned()
+    })
+}
+
+fn plan(settings: &Settings) -> Option<String> {
+    let caveat = if settings.strategy != Strategy::Planned {
+        return None;
+    } else if settings.stages.iter().all(|stage| stage.drawn() == 0) {
+        "Every operator is pinned, so there is nothing to plan."
+    } else if !settings.network.is_two_way() {
+        "Some links are one-way. The plan asks only that each replica lies between source and sink, not in which order."
+    } else if !Lineages::of(&settings.stages).is_exact {
+        "The plan's figures are for one instant, and a result here needs tuples of several; only simulation tells its delivery."
+    } else if settings.target.is_some() && !settings.is_ideal() {
+        "The plan's target holds for an ideal network with no overload; the simulation tells what this one delivers."
+    } else {
+        return None;
+    };
+    Some(caveat.to_owned())
+}
