@@ -1,5 +1,7 @@
 //! What a click or a drag on a figure means for the scenario.
 
+use serde_json::Value;
+
 use super::map::Map;
 use super::shapes::distance;
 use super::{Drawing, Point, Rect};
@@ -39,7 +41,7 @@ impl Tool {
             Self::Wire => ("Wire", "Drag from one operator to another to add or remove that arrow."),
             Self::Add => ("Add", "Click where a node should go, or the operator to add one after."),
             Self::Delete => ("Delete", "Click what should go."),
-            Self::Fail => ("Fail", "Click a node to fail it from this instant on."),
+            Self::Fail => ("Fail", "Click what should fail from this instant on."),
             Self::Edit => ("Edit", "Click an operator to go to its keys in the form."),
         }
     }
@@ -56,6 +58,8 @@ pub enum Part {
     /// The sensor network's side of the border, and the operators that are there.
     Inside(Vec<String>),
     Operator(String),
+    /// Queues, which these keys of a schedule would fail.
+    Queues(Value),
 }
 
 impl Drawing {
@@ -113,7 +117,13 @@ impl Drawing {
             (Tool::Add, None, None) => Some(Change::PlaceNode(self.new_id(), self.position_at(to)?)),
             (Tool::Delete, Some(id), _) => Some(Change::DeleteNode(id)),
             (Tool::Delete, _, Some(name)) => Some(Change::DeleteOperator(name)),
-            (Tool::Fail, Some(id), _) => Some(Change::FailNode(id, (time * 1e3).floor() / 1e3)),
+            (Tool::Fail, node, _) => {
+                let time = (time * 1e3).floor() / 1e3;
+                let keys = self.part_at(from, |part| if let Part::Queues(keys) = part { Some(keys) } else { None });
+                // A schedule cannot start at 0.
+                let scheduled = keys.map(|keys| Change::Schedule(keys.clone(), time.max(1e-3)));
+                scheduled.or(node.map(|id| Change::FailNode(id, time)))
+            }
             _ => None,
         }
     }

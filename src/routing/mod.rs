@@ -3,6 +3,7 @@
 
 mod exponential;
 pub mod flows;
+mod following;
 pub mod graph;
 mod meter;
 pub mod metrics;
@@ -10,7 +11,7 @@ pub mod offload;
 mod order;
 mod policy;
 mod queue;
-mod schedule;
+pub mod schedule;
 mod settling;
 mod store;
 mod trace;

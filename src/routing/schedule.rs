@@ -2,14 +2,18 @@
 
 use std::ops;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::schema::{Field, Kind, Range};
 use crate::base::{Entry, words};
 use crate::sim::{Run, Time};
 
 const MOST_CHANGES: usize = 1000;
 
+/// The least factor, which stands for a failure.
+pub const FAILED: f64 = 1e-6;
 /// A factor on a stated rate. It is never 0, so every queue drains in the end.
-pub const FACTOR: Kind = Kind::Number(Range::new(1e-6, 1e6));
+pub const FACTOR: Kind = Kind::Number(Range::new(FAILED, 1e6));
 pub const AT: Field = Field::new("at", "At", Kind::SPAN, "When the change happens.").required();
 pub const LOAD: Field = Field::new("load", "Load", FACTOR, "From then on, the factor on the stated load.");
 
@@ -46,6 +50,27 @@ impl Pace {
         self.load = change.load.unwrap_or(self.load);
         change.speeds.iter().for_each(|(queues, factor)| self.speeds[queues.clone()].fill(*factor));
         self
+    }
+}
+
+/// When queues fail and recover: the second, the queues, and whether they have failed from then on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outages(Vec<(f64, ops::Range<usize>, bool)>);
+
+impl Outages {
+    pub fn of(changes: &[Change]) -> Self {
+        let speeds = changes.iter().flat_map(|change| change.speeds.iter().map(|speed| (change.at.seconds(), speed)));
+        let turns = speeds.map(|(at, (queues, factor))| (at, queues.clone(), *factor == FAILED));
+        Self(turns.skip_while(|turn| !turn.2).collect())
+    }
+
+    /// Which of the first `count` queues have failed at this second.
+    pub fn at(&self, time: f64, count: usize) -> Vec<bool> {
+        let mut failed = vec![false; count];
+        for (_, queues, has_failed) in self.0.iter().take_while(|turn| turn.0 <= time) {
+            failed[queues.start.min(count)..queues.end.min(count)].fill(*has_failed);
+        }
+        failed
     }
 }
 

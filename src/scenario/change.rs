@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::edit::{self, Edit};
 use super::{StudyKind, sweep};
 use crate::base::Path;
+use crate::base::quantity::Dimension;
 use crate::base::schema::Kind;
 use crate::mesh::settings::Policy;
 use crate::network::Position;
@@ -17,6 +18,8 @@ pub enum Change {
     DeleteNode(String),
     /// From this second on.
     FailNode(String, f64),
+    /// Adds these keys to the schedule, at this second.
+    Schedule(Value, f64),
     /// An operator's replicas, to these nodes.
     Pin(String, Vec<String>),
     /// Those of several operators, in place of any strategy.
@@ -67,6 +70,14 @@ impl Change {
             Self::FailNode(id, time) => {
                 list(document, &["churn", "outages"])?
                     .push(json!({ "node": node_value(&id), "from": format!("{time} s") }));
+                Some(())
+            }
+            Self::Schedule(keys, time) => {
+                let seconds = |at: &Value| at.as_f64().or_else(|| Dimension::Time.parse(at.as_str()?).ok());
+                let mut change = json!({ "at": format!("{time} s") });
+                change.as_object_mut()?.extend(keys.as_object()?.clone());
+                let changes = list(document, &["schedule"])?;
+                changes.insert(changes.partition_point(|other| seconds(&other["at"]) <= Some(time)), change);
                 Some(())
             }
             Self::Pin(operator, nodes) => {

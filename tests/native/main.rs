@@ -12,6 +12,7 @@ mod imports;
 mod links;
 mod mesh;
 mod offload;
+mod queue_replays;
 mod refusals;
 mod support;
 mod sweeps;

@@ -33,10 +33,19 @@ pub fn convergence(result: &PointResult, least: Option<f64>, chosen: Option<usiz
     let last = backlogs.last().and_then(|last| last.as_f64());
     Figure {
         id: "convergence",
-        title: "Gallager's iteration".to_owned(),
+        title: match backlogs.len() {
+            all if all > shown.len() => {
+                let [shown, all] = [shown.len(), all].map(|count| words::grouped(count as u64));
+                format!("Gallager's algorithm: the first {shown} of {all} iterations")
+            }
+            _ => "Gallager's algorithm".to_owned(),
+        },
         description: last.map_or(OVERLOADED.to_owned(), |last| {
             let count = words::counted(backlogs.len(), "iteration");
-            format!("After {count}, the backlog is {}.", words::rounded(last, 4))
+            let first_near = near.map_or(1, |near| near + 2);
+            let settling = format!("From iteration {first_near} on, the backlog is within 0.1% of the optimum. ");
+            let settling = if first_near <= backlogs.len() { &settling } else { "" };
+            format!("{settling}After {count}, the backlog is {}.", words::rounded(last, 4))
         }),
         body: Body::of(Chart {
             x: Axis { is_whole: true, ..Axis::new("Iteration", Unit::Number).including([0.0]) },

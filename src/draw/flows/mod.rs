@@ -2,7 +2,7 @@
 
 pub mod charts;
 pub mod network;
-mod replay;
+pub mod replay;
 
 use std::rc::Rc;
 
@@ -78,6 +78,7 @@ fn system(scene: &Scene) -> Figure {
             roles: (0..scene.flows.len()).flat_map(|flow| roles(scene, flow)).collect(),
             marked: (scene.limiting.clone(), "limits the headroom"),
             is_replayed: true,
+            outages: scene.outages.clone(),
             ..Network::new(&scene.sketch, &scene.utilisations)
         }),
     }
@@ -108,6 +109,9 @@ fn iteration(scene: &Scene, step: &Step, flow: usize) -> Figure {
 fn narration(scene: &Scene, step: &Step) -> String {
     let when = match step.iteration {
         0 => "At the start, on shortest paths".to_owned(),
+        count if Some(step) == scene.steps.last() => {
+            format!("At the end, after {}", words::counted(count, "iteration"))
+        }
         count => format!("After {}", words::counted(count, "iteration")),
     };
     let state = match step.backlog.zip(scene.optimum) {

@@ -1,14 +1,19 @@
 //! A network whose links are as wide as their flow, and coloured by their use.
 
+use serde_json::json;
+
 use super::replay;
 use crate::base::quantity::Dimension;
+use crate::base::schema::Kind;
 use crate::draw::figure::Picture;
 use crate::draw::legend::{Swatch, legend};
 use crate::draw::map::{Map, node_radius};
 use crate::draw::shapes::{between, distance, towards};
-use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Point, Rect, Shape, Stroke, Text, Theme, Tool, text};
+use crate::draw::{Anchor, Color, Drawing, Frame, Moment, Part, Point, Rect, Shape, Stroke, Text, Theme, Tool, text};
 use crate::report::numbers::percent;
 use crate::routing::graph::{Link, Sketch};
+use crate::routing::schedule::{FAILED, Outages};
+use crate::scenario::edit::from_text;
 
 /// Past these, nodes are not drawn one by one, and links do not answer to the pointer.
 const MOST_NODES: usize = 5000;
@@ -40,6 +45,7 @@ pub struct Network {
     /// Links that get a cross, and what it means.
     pub marked: (Vec<usize>, &'static str),
     pub is_replayed: bool,
+    pub outages: Outages,
 }
 
 /// Where the nodes are, in pixels.
@@ -63,6 +69,10 @@ fn use_color(utilisation: f64, theme: &Theme) -> Color {
     theme.accent.mixed(theme.danger, (utilisation * utilisation).min(1.0))
 }
 
+fn failure(theme: &Theme) -> Stroke {
+    Stroke::new(theme.danger, 1.5).dashed()
+}
+
 impl Network {
     pub fn new(sketch: &Sketch, utilisations: &[f64]) -> Self {
         Self {
@@ -74,6 +84,7 @@ impl Network {
             followed: None,
             marked: (Vec::new(), ""),
             is_replayed: false,
+            outages: Outages::default(),
         }
     }
 
@@ -94,20 +105,29 @@ impl Network {
         if !self.marked.0.is_empty() {
             entries.push((Swatch::Cross(theme.ink), self.marked.1));
         }
+        if self.outages != Outages::default() {
+            entries.push((Swatch::Line(failure(theme)), "failed"));
+        }
         if is_simulated {
             entries.push((Swatch::Dot(theme.ink.faded(0.16), None), "tuples waiting"));
         }
         legend(drawing, frame, &entries)
     }
 
-    fn draw_links(&self, drawing: &mut Drawing, layout: &Layout, utilisations: &[f64], theme: &Theme) {
+    fn draw_links(&self, drawing: &mut Drawing, layout: &Layout, utilisations: &[f64], time: f64, theme: &Theme) {
         let Sketch { links, ids, .. } = &self.sketch;
-        let ends = links.iter().map(|link| [layout.places[link.from], layout.places[link.to]]);
-        drawing.shapes.push(Shape::Segments(ends.collect(), Stroke::new(theme.grid, 1.5)));
+        let failed = self.outages.at(time, links.len());
+        for (has_failed, stroke) in [(false, Stroke::new(theme.grid, 1.5)), (true, failure(theme))] {
+            // Both directions go the same way round, or the dashes of one would fill the gaps of the other.
+            let ends = links.iter().zip(&failed).filter(|(_, failed)| **failed == has_failed);
+            let ends =
+                ends.map(|(link, _)| [link.from.min(link.to), link.from.max(link.to)].map(|end| layout.places[end]));
+            drawing.shapes.push(Shape::Segments(ends.collect(), stroke));
+        }
         let flow = |link: usize| utilisations[link].min(1.0) * links[link].rate;
         let most = (0..links.len()).map(flow).fold(1e-30, f64::max);
         let busiest = utilisations.iter().copied().fold(0.0, f64::max).min(1.0);
-        for link in (0..links.len()).filter(|&link| utilisations[link] > IDLE * busiest) {
+        for link in (0..links.len()).filter(|&link| !failed[link] && utilisations[link] > IDLE * busiest) {
             let (lane, width) = (layout.lane(links[link]), 0.8 + layout.radius * 0.42 * flow(link) / most);
             match &self.followed {
                 Some(followed) if followed.binary_search(&link).is_err() => {
@@ -157,6 +177,21 @@ impl Network {
         }
     }
 
+    /// Lets the nodes and the middles of the links be failed.
+    fn offer_failures(&self, drawing: &mut Drawing, Layout { places, radius }: &Layout) {
+        let id = |node: usize| from_text(&Kind::Node, &self.sketch.ids[node]);
+        for (node, &at) in places.iter().enumerate().filter(|_| places.len() <= MOST_NODES) {
+            drawing.part(
+                Rect::around(at, *radius, *radius),
+                Part::Queues(json!({ "capacity": FAILED, "node": id(node) })),
+            );
+        }
+        for &Link { from, to, .. } in self.sketch.links.iter().filter(|_| self.sketch.links.len() <= MOST_HINTS) {
+            let keys = json!({ "capacity": FAILED, "from": id(from), "to": id(to) });
+            drawing.part(Rect::around(between(places[from], places[to], 0.5), *radius, *radius), Part::Queues(keys));
+        }
+    }
+
     /// Labels stand below and to the right of their nodes, wherever they cover no earlier one.
     fn draw_labels(&self, drawing: &mut Drawing, Layout { places, radius }: &Layout, frame: &Frame) {
         let (labels, color) = match self.labels.is_empty() {
@@ -181,7 +216,11 @@ impl Network {
 
 impl Picture for Network {
     fn tools(&self) -> &'static [Tool] {
-        Tool::for_network(self.sketch.is_placed)
+        match (self.is_replayed, self.sketch.is_placed) {
+            (true, true) => &[Tool::Look, Tool::Move, Tool::Add, Tool::Delete, Tool::Fail],
+            (true, false) => &[Tool::Look, Tool::Delete, Tool::Fail],
+            (false, is_placed) => Tool::for_network(is_placed),
+        }
     }
 
     fn height(&self, width: f64) -> f64 {
@@ -200,11 +239,15 @@ impl Picture for Network {
         drawing.nodes(&self.sketch.ids, &layout.places, layout.radius, self.sketch.is_placed.then_some((map, area)));
         let utilisations = replay.map_or(&self.utilisations, |(window, _)| &window.utilisations);
         replay.into_iter().for_each(|(window, time)| replay::draw_queues(&mut drawing, &layout, window, time, theme));
-        self.draw_links(&mut drawing, &layout, utilisations, theme);
+        if self.is_replayed {
+            self.offer_failures(&mut drawing, &layout);
+        }
+        // Without a replay, the links are shown as they are after the last change.
+        self.draw_links(&mut drawing, &layout, utilisations, replay.map_or(f64::INFINITY, |(_, time)| time), theme);
         self.draw_nodes(&mut drawing, &layout, theme);
         self.draw_labels(&mut drawing, &layout, frame);
         if let Some((window, time)) = replay {
-            replay::draw_tuples(&mut drawing, &layout, &self.sketch.links, window, time, theme);
+            replay::draw_tuples(&mut drawing, &layout, &self.sketch, window, time, theme);
         }
         drawing
     }

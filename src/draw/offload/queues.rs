@@ -2,14 +2,19 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
+
+use crate::base::quantity::Dimension;
 use crate::base::words;
 use crate::draw::figure::Picture;
+use crate::draw::flows::replay::fate;
 use crate::draw::shapes::{Rect, along, towards};
-use crate::draw::{Anchor, Drawing, Frame, Moment, Point, Stroke, Text, Theme, text};
+use crate::draw::{Anchor, Drawing, Frame, Moment, Part, Point, Stroke, Text, Theme, Tool, text};
 use crate::report::numbers::{percent, show};
 use crate::routing::Policy;
 use crate::routing::offload::Station;
-use crate::routing::offload::scene::{self, Scene, Transfer};
+use crate::routing::offload::scene::{self, Journey, Scene, Step};
+use crate::routing::schedule::FAILED;
 use crate::sim::Unit;
 use crate::study::Window;
 
@@ -142,12 +147,15 @@ impl Queues {
             }
         }
         drawing.text(Text::new([middle, room.y - 14.0], station.label(), 12.5, theme.ink));
-        drawing.text(Text::new(
-            [middle, room.bottom() + 15.0],
-            fitted(&format!("serves {}", show(capacity, Unit::PER_SECOND, 3)), 11.5),
-            11.5,
-            theme.muted,
-        ));
+        let whole = Rect::new(room.x, room.y, room.width + 2.0 * SERVER, room.height);
+        drawing.part(whole, Part::Queues(json!({ station.word(): FAILED })));
+        let (service, color) = if self.0.has_failed(station, state.map_or(f64::INFINITY, |state| state.time)) {
+            drawing.cross(server, SERVER * 0.7, Stroke::new(theme.danger, 2.5));
+            ("failed".to_owned(), theme.danger)
+        } else {
+            (format!("serves {}", show(capacity, Unit::PER_SECOND, 3)), theme.muted)
+        };
+        drawing.text(Text::new([middle, room.bottom() + 15.0], fitted(&service, 11.5), 11.5, color));
         if state.is_some() {
             drawing.text(Text::new(
                 [middle, room.bottom() + 31.0],
@@ -160,7 +168,32 @@ impl Queues {
     }
 }
 
+/// A tuple's path, with its time at each station, and how it ended.
+fn story(journey: &Journey) -> String {
+    let (mut stops, mut last, mut arrival) = (Vec::new(), None, None);
+    for &(time, step) in &journey.steps {
+        match step {
+            Step::Emitted(_) => {}
+            Step::Served(at) => stops.push(match last {
+                Some(last) => format!("{} {}", at.label(), Dimension::Time.format(time - last, 3)),
+                None => format!("… → {}", at.label()),
+            }),
+            Step::Delivered { is_duplicate } => arrival = arrival.or(Some((time, is_duplicate))),
+        }
+        last = Some(time);
+    }
+    if let [(_, Step::Emitted(to))] | [(_, Step::Emitted(to)), (_, Step::Delivered { .. })] = journey.steps[..] {
+        stops.push(to.label().to_owned());
+    }
+    let (born, sensor) = (Dimension::Time.format(journey.born, 5), journey.sensor + 1);
+    format!("The tuple of {born}: sensor {sensor} → {}. {}", stops.join(" → "), fate(journey.born, arrival))
+}
+
 impl Picture for Queues {
+    fn tools(&self) -> &'static [Tool] {
+        &[Tool::Look, Tool::Fail]
+    }
+
     fn height(&self, _: f64) -> f64 {
         270.0
     }
@@ -193,20 +226,20 @@ impl Picture for Queues {
         );
 
         let Some((window, moment)) = replay else { return drawing };
-        for transfer in &window.transfers {
-            let (Transfer::Emitted { time, .. } | Transfer::Served { time, .. }) = *transfer;
+        let steps = window.journeys.iter().flat_map(|journey| journey.steps.iter().map(move |step| (journey, step)));
+        for (journey, &(time, step)) in steps {
             // A tuple is shown reaching a queue just as it is counted there, and leaving just as it no longer is.
             let share = (moment.time - time) / moment.pace / TRAVEL;
-            let at = match *transfer {
-                Transfer::Emitted { sensor, to, .. } if (-2.0..0.0).contains(&share) => {
-                    let way =
-                        [&[layout.sensors[(sensor as usize).min(MOST_SENSORS - 1)]][..], &layout.way_in(to)].concat();
-                    along(&way, 1.0 + share / 2.0)
+            let at = match step {
+                Step::Emitted(to) if (-2.0..0.0).contains(&share) => {
+                    let sensor = layout.sensors[(journey.sensor as usize).min(layout.sensors.len() - 1)];
+                    along(&[&[sensor][..], &layout.way_in(to)].concat(), 1.0 + share / 2.0)
                 }
-                Transfer::Served { at, .. } if (0.0..1.0).contains(&share) => along(&layout.way_out(at), share),
+                Step::Served(at) if (0.0..1.0).contains(&share) => along(&layout.way_out(at), share),
                 _ => continue,
             };
             drawing.circle(at, 3.5, theme.accent, Stroke::new(theme.ground, 1.0));
+            drawing.target(Rect::around(at, 8.0, 8.0), story(journey), None);
         }
         drawing
     }

@@ -1,5 +1,7 @@
 //! What the page needs to draw a flows point, to step through Gallager's algorithm, and to replay a run.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
@@ -8,7 +10,9 @@ use super::simulation::{Crossing, FlowsSimulation};
 use super::solve::{Analysis, iteration};
 use super::traffic::{Traffic, backlog};
 use crate::routing::Policy;
+use crate::routing::following::Following;
 use crate::routing::graph::Sketch;
+use crate::routing::schedule::Outages;
 use crate::sim::{Cache, Observer, Run, Simulation, Time};
 
 /// The marginal delays of only this many flows can be looked at.
@@ -16,7 +20,7 @@ const SHOWN_FLOWS: usize = 20;
 /// The steps of a scene, and the frames of a window, hold about this many numbers at most.
 const MOST_NUMBERS: usize = 500_000;
 const MOST_FRAMES: usize = 120;
-const MOST_CROSSINGS: usize = 20_000;
+const MOST_TRIPS: usize = 50_000;
 /// A window follows about this many tuples.
 const FOLLOWED: f64 = 300.0;
 
@@ -35,6 +39,7 @@ pub struct Scene {
     pub optimum: Option<f64>,
     /// The times of the schedule's changes.
     pub changes: Vec<f64>,
+    pub outages: Outages,
     pub duration: f64,
     /// The seconds that a tuple takes on a typical link.
     pub hop_time: f64,
@@ -64,7 +69,9 @@ impl Scene {
     pub fn new(settings: &Settings, run: &Run, cache: &Cache) -> Self {
         let analysis = Analysis::of(settings, run, cache);
         let (traffic, loads) = (&analysis.traffic, analysis.loads(settings));
-        let (tuples, work) = loads.iter().fold((0.0, 0.0), |sum, load| (sum.0 + load.tuples, sum.1 + load.work));
+        // The pace goes by the stated rates, so that a link that fails does not change it.
+        let stated = settings.stated.loads(&settings.stated.shortest_paths());
+        let (tuples, work) = stated.iter().fold((0.0, 0.0), |sum, load| (sum.0 + load.tuples, sum.1 + load.work));
         Self {
             policy: settings.routing.policy,
             sketch: traffic.graph.sketch(&settings.network),
@@ -74,6 +81,7 @@ impl Scene {
             steps: steps(&analysis),
             optimum: analysis.optimum.as_ref().and_then(|optimum| backlog(&optimum.loads)),
             changes: settings.changes.iter().map(|change| change.at.seconds()).collect(),
+            outages: Outages::of(&settings.changes),
             duration: run.duration.seconds(),
             hop_time: work / tuples,
         }
@@ -125,7 +133,19 @@ pub struct Window {
     pub frames: Vec<(f64, Vec<u64>)>,
     /// By link, from the start of the run to the end of the window.
     pub utilisations: Vec<f64>,
+    pub journeys: Vec<Journey>,
+}
+
+/// What is known of one tuple's way, some of it from before and after the window.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Journey {
+    pub born: f64,
+    pub flow: u32,
+    pub source: usize,
+    /// Its own and its duplicates', in the order of their ends.
     pub trips: Vec<Trip>,
+    /// The trip that delivered it.
+    pub arrival: Option<Trip>,
 }
 
 /// A tuple on a link.
@@ -134,36 +154,57 @@ pub struct Trip {
     pub from: f64,
     pub to: f64,
     pub link: usize,
-    pub flow: u32,
     pub is_duplicate: bool,
 }
 
 impl Window {
-    /// Runs `simulation`, which stands at `from`, on to `to`.
-    pub fn record(mut simulation: FlowsSimulation, settings: &Settings, run: &Run, from: Time, to: Time) -> Self {
-        let seconds = (to - from).seconds();
-        let every = (settings.stated.total_rate() * run.load * seconds / FOLLOWED).ceil().max(1.0) as u64;
-        let mut follower = Follower { every, trips: Vec::new() };
-        let count = (MOST_NUMBERS / settings.network.node_count()).clamp(1, MOST_FRAMES);
-        let frames = (0..=count).map(|index| {
-            let time = from + Time::from_seconds(seconds * index as f64 / count as f64);
-            simulation.advance_to(time, &mut follower);
-            (time.seconds(), simulation.waiting())
-        });
-        let frames = frames.collect();
-        Self { frames, utilisations: simulation.utilisations(to.min(simulation.end())), trips: follower.trips }
+    /// `simulation_at` gives the simulation at any time.
+    pub fn record(
+        simulation_at: impl FnOnce(Time) -> FlowsSimulation,
+        settings: &Settings,
+        run: &Run,
+        times: (Time, Time),
+    ) -> Self {
+        let following = Following::new(times, settings.stated.total_rate() * run.load, FOLLOWED);
+        let mut follower = Follower { following, traffic: &settings.stated, journeys: BTreeMap::new(), trips: 0 };
+        let mut simulation = simulation_at(following.start);
+        let frames =
+            following.frames((MOST_NUMBERS / settings.network.node_count()).clamp(1, MOST_FRAMES)).map(|time| {
+                simulation.advance_to(time, &mut follower);
+                (time.seconds(), simulation.waiting())
+            });
+        let (frames, utilisations) = (frames.collect(), simulation.utilisations(following.to.min(simulation.end())));
+        simulation.advance_to(following.end, &mut follower);
+        let is_seen = |trip: &Trip| trip.to >= following.from.seconds() && trip.from <= following.to.seconds();
+        let journeys = follower.journeys.into_values().filter(|journey| journey.trips.iter().any(is_seen));
+        Self { frames, utilisations, journeys: journeys.collect() }
     }
 }
 
-struct Follower {
-    every: u64,
-    trips: Vec<Trip>,
+struct Follower<'a> {
+    following: Following,
+    traffic: &'a Traffic,
+    journeys: BTreeMap<u64, Journey>,
+    trips: usize,
 }
 
-impl Observer<Crossing> for Follower {
-    fn observe(&mut self, time: Time, Crossing { tuple, flow, link, started, is_duplicate }: Crossing) {
-        if tuple.is_multiple_of(self.every) && self.trips.len() < MOST_CROSSINGS {
-            self.trips.push(Trip { from: started.seconds(), to: time.seconds(), link, flow, is_duplicate });
+impl Observer<Crossing> for Follower<'_> {
+    fn observe(&mut self, time: Time, Crossing { tuple, born, flow, link, started, is_duplicate }: Crossing) {
+        // The past may take up only half the room.
+        let room = if time < self.following.from { MOST_TRIPS / 2 } else { MOST_TRIPS };
+        if !self.following.follows(tuple) || born > self.following.to || self.trips >= room {
+            return;
+        }
+        let (stated, trip) = (
+            &self.traffic.flows[flow as usize],
+            Trip { from: started.seconds(), to: time.seconds(), link, is_duplicate },
+        );
+        let new = Journey { born: born.seconds(), flow, source: stated.from, trips: Vec::new(), arrival: None };
+        let journey = self.journeys.entry(tuple).or_insert(new);
+        journey.trips.push(trip);
+        self.trips += 1;
+        if self.traffic.graph.links[link].to == self.traffic.classes[stated.class].to {
+            journey.arrival.get_or_insert(trip);
         }
     }
 }

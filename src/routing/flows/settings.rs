@@ -49,7 +49,8 @@ pub const ROUTING: Field = Field::new(
 pub const SCHEDULE: Field = schedule::field(&Kind::Table(&[
     schedule::AT,
     schedule::LOAD,
-    Field::new("capacity", "Capacity", FACTOR, "From then on, the factor on the stated rate of one link or of all."),
+    Field::new("capacity", "Capacity", FACTOR, "From then on, the factor on the stated rate of some links or of all."),
+    Field::new("node", "Node", Kind::Node, "The node whose links all change.").on_request(),
     Field::new("from", "From", Kind::Node, "One end of the link, which changes in both directions.")
         .derived("every link")
         .on_request(),
@@ -147,11 +148,18 @@ pub fn read_traffic(list: &Entry, network: &Network, graph: Option<Arc<Graph>>) 
 
 fn read_speeds(change: &Entry, network: &Network, graph: &Graph) -> Option<Vec<Speed>> {
     let end = |key: &str| change.get(key).optional(|entry| Some(network.read_node(entry)? as usize));
-    let (from, to) = (end("from"), end("to"));
-    match (change.get("capacity").optional(Entry::number)?, from?, to?) {
-        (None, None, None) => Some(Vec::new()),
-        (Some(factor), None, None) => Some(vec![(0..graph.links.len(), factor)]),
-        (Some(factor), Some(from), Some(to)) => {
+    let (node, from, to) = (end("node"), end("from"), end("to"));
+    match (change.get("capacity").optional(Entry::number)?, node?, from?, to?) {
+        (None, None, None, None) => Some(Vec::new()),
+        (Some(factor), None, None, None) => Some(vec![(0..graph.links.len(), factor)]),
+        (Some(factor), Some(node), None, None) => {
+            let links = graph.leading_to(node).iter().map(|&link| link..link + 1).chain([graph.out_of(node)]);
+            Some(links.map(|links| (links, factor)).collect())
+        }
+        (_, Some(_), ..) => {
+            change.refuse("needs capacity with node, and neither from nor to, to change a node's links")
+        }
+        (Some(factor), None, Some(from), Some(to)) => {
             let links = graph.find(from, to).into_iter().chain(graph.find(to, from));
             let speeds: Vec<Speed> = links.map(|link| (link..link + 1, factor)).collect();
             change.get("to").require(!speeds.is_empty(), || {

@@ -1,16 +1,21 @@
 //! What the page needs to draw an offload point and to replay it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+pub use super::simulation::Step;
 use super::simulation::{Happening, OffloadSimulation};
 use super::system::MANET;
 use super::{Settings, Station, optimum};
 use crate::routing::Policy;
+use crate::routing::following::Following;
 use crate::routing::graph::Sketch;
+use crate::routing::schedule::Outages;
 use crate::sim::{Observer, Run, Simulation, Time};
 
 const CURVE_POINTS: u32 = 200;
-const FRAMES: u32 = 240;
+const FRAMES: usize = 240;
 /// A window follows about this many tuples.
 const FOLLOWED: f64 = 400.0;
 
@@ -29,6 +34,7 @@ pub struct Scene {
     pub terrain: Option<Terrain>,
     /// The times of the schedule's changes.
     pub changes: Vec<f64>,
+    outages: Outages,
     pub duration: f64,
 }
 
@@ -79,8 +85,16 @@ impl Scene {
                 }
             }),
             changes: settings.changes.iter().map(|change| change.at.seconds()).collect(),
+            outages: Outages::of(&settings.changes),
             duration: run.duration.seconds(),
         }
+    }
+
+    /// Whether a station has failed at this second. The MANET's queues change together, so its first speaks for all.
+    pub fn has_failed(&self, station: Station, time: f64) -> bool {
+        (0..)
+            .zip(self.outages.at(time, MANET + 1))
+            .any(|(queue, has_failed)| has_failed && Station::of(queue) == station)
     }
 
     pub fn total_rate(&self) -> f64 {
@@ -93,7 +107,7 @@ impl Scene {
 pub struct Window {
     /// At even steps of time.
     pub frames: Vec<Frame>,
-    pub transfers: Vec<Transfer>,
+    pub journeys: Vec<Journey>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,21 +118,27 @@ pub struct Frame {
     pub split: Option<f64>,
 }
 
-/// A tuple leaving a sensor or a station.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Transfer {
-    Emitted { time: f64, sensor: u32, to: Station },
-    Served { time: f64, at: Station },
+/// What is known of one tuple's way, some of it from before and after the window.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Journey {
+    pub born: f64,
+    /// Its `[[sensor]]`.
+    pub sensor: u32,
+    /// Each with its second.
+    pub steps: Vec<(f64, Step)>,
 }
 
 impl Window {
-    /// Runs `simulation`, which stands at `from`, on to `to`.
-    pub fn record(mut simulation: OffloadSimulation, settings: &Settings, from: Time, to: Time) -> Self {
-        let seconds = (to - from).seconds();
-        let every = (settings.system.total_rate() * seconds / FOLLOWED).ceil().max(1.0) as u64;
-        let mut follower = Follower { every, transfers: Vec::new() };
-        let frames = (0..=FRAMES).map(|index| {
-            let time = from + Time::from_seconds(seconds * f64::from(index) / f64::from(FRAMES));
+    /// `simulation_at` gives the simulation at any time.
+    pub fn record(
+        simulation_at: impl FnOnce(Time) -> OffloadSimulation,
+        settings: &Settings,
+        times: (Time, Time),
+    ) -> Self {
+        let following = Following::new(times, settings.system.total_rate(), FOLLOWED);
+        let (mut simulation, mut follower) =
+            (simulation_at(following.start), Follower { following, journeys: BTreeMap::new() });
+        let frames = following.frames(FRAMES).map(|time| {
             simulation.advance_to(time, &mut follower);
             Frame {
                 time: time.seconds(),
@@ -127,24 +147,24 @@ impl Window {
                 split: simulation.split(),
             }
         });
-        Self { frames: frames.collect(), transfers: follower.transfers }
+        let frames = frames.collect();
+        simulation.advance_to(following.end, &mut follower);
+        let is_seen = |step: &(f64, Step)| (following.from.seconds()..=following.to.seconds()).contains(&step.0);
+        let journeys = follower.journeys.into_values().filter(|journey| journey.steps.iter().any(is_seen));
+        Self { frames, journeys: journeys.collect() }
     }
 }
 
 struct Follower {
-    every: u64,
-    transfers: Vec<Transfer>,
+    following: Following,
+    journeys: BTreeMap<u64, Journey>,
 }
 
 impl Observer<Happening> for Follower {
-    fn observe(&mut self, time: Time, happening: Happening) {
-        let time = time.seconds();
-        let (tuple, transfer) = match happening {
-            Happening::Emitted { tuple, sensor, to } => (tuple, Transfer::Emitted { time, sensor, to }),
-            Happening::Served { tuple, at } => (tuple, Transfer::Served { time, at }),
-        };
-        if tuple.is_multiple_of(self.every) {
-            self.transfers.push(transfer);
+    fn observe(&mut self, time: Time, Happening { tuple, born, sensor, step }: Happening) {
+        if self.following.follows(tuple) && born <= self.following.to {
+            let new = Journey { born: born.seconds(), sensor, steps: Vec::new() };
+            self.journeys.entry(tuple).or_insert(new).steps.push((time.seconds(), step));
         }
     }
 }

@@ -28,6 +28,11 @@ impl Station {
         [Self::Uplink, Self::Downlink, Self::Cluster, Self::Manet][queue.min(MANET)]
     }
 
+    /// Its key in a scenario.
+    pub fn word(self) -> &'static str {
+        ["uplink", "manet", "downlink", "cluster"][self as usize]
+    }
+
     pub fn label(self) -> &'static str {
         ["uplink", "MANET", "downlink", "cluster"][self as usize]
     }

@@ -28,8 +28,7 @@ impl Stages for Arc<Settings> {
     }
 
     fn window(&self, trial: Trial, focus: Focus, checkpoints: &mut Checkpoints) -> Option<Window> {
-        let (from, to) = focus.times();
-        let simulation = checkpoints.at(from, || start(self, trial));
-        Some(Window::Flows(scene::Window::record(simulation, self, trial.run, from, to)))
+        let simulation_at = |time| checkpoints.at(time, || start(self, trial));
+        Some(Window::Flows(scene::Window::record(simulation_at, self, trial.run, focus.times())))
     }
 }

@@ -23,8 +23,8 @@ impl Stages for Arc<Settings> {
     }
 
     fn window(&self, trial: Trial, focus: Focus, checkpoints: &mut Checkpoints) -> Option<Window> {
-        let (from, to) = focus.times();
-        let start = checkpoints.at(from, || OffloadSimulation::new(self.clone(), trial.run, trial.replication));
-        Some(Window::Offload(scene::Window::record(start, self, from, to)))
+        let simulation_at =
+            |time| checkpoints.at(time, || OffloadSimulation::new(self.clone(), trial.run, trial.replication));
+        Some(Window::Offload(scene::Window::record(simulation_at, self, focus.times())))
     }
 }

@@ -137,7 +137,7 @@ fn a_replay_is_the_same_wherever_it_is_entered() {
     let mut replay = Replay::new(&scenario, 0, 0).unwrap();
     for focus in [300.0, 10.0, 140.0].map(focus) {
         let Some(Window::Flows(window)) = replay.window(focus, &cache) else { panic!("a flows window") };
-        assert!(window.trips.iter().any(|trip| trip.is_duplicate));
+        assert!(window.journeys.iter().flat_map(|journey| &journey.trips).any(|trip| trip.is_duplicate));
         assert_eq!(Replay::new(&scenario, 0, 0).unwrap().window(focus, &cache), Some(Window::Flows(window)));
     }
 }

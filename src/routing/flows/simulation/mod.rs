@@ -20,6 +20,7 @@ use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream,
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Crossing {
     pub tuple: u64,
+    pub born: Time,
     pub flow: u32,
     pub link: usize,
     pub started: Time,
@@ -210,7 +211,10 @@ impl FlowsSimulation {
         let Some(Transmission { tuple, started, is_duplicate }) = sender.current.take_if(|_| is_latest) else { return };
         sender.busy = sender.busy + (now - started);
         self.transmissions += self.meter.counts(now);
-        observer.observe(now, Crossing { tuple: tuple.id, flow: tuple.source, link, started, is_duplicate });
+        observer.observe(
+            now,
+            Crossing { tuple: tuple.id, born: tuple.born, flow: tuple.source, link, started, is_duplicate },
+        );
         let node = self.settings.stated.graph.links[link].to;
         if is_duplicate {
             self.receive_duplicate(now, node, tuple)

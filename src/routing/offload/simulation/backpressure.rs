@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::{Event, OffloadSimulation};
+use super::{Event, Happening, OffloadSimulation};
 use crate::routing::offload::system::{CLUSTER, DOWNLINK, UPLINK};
 use crate::routing::store::Tuple;
 use crate::routing::{Policy, exponential};
-use crate::sim::Time;
+use crate::sim::{Observer, Time};
 
 impl OffloadSimulation {
     fn pressure(&self, now: Time, queue: usize) -> u64 {
@@ -80,13 +80,19 @@ impl OffloadSimulation {
         }
     }
 
-    pub(super) fn depart_duplicate(&mut self, now: Time, queue: usize, tuple: Tuple) {
+    pub(super) fn depart_duplicate(
+        &mut self,
+        now: Time,
+        queue: usize,
+        tuple: Tuple,
+        observer: &mut impl Observer<Happening>,
+    ) {
         let duplicates = &mut self.servers[queue].duplicates;
         let Some(place) = duplicates.iter().position(|&id| id == tuple.id) else { return };
         duplicates.remove(place);
         match self.system.queues[queue].next {
             Some(next) => self.pass_duplicate(now, next, tuple),
-            None => self.deliver(now, &tuple),
+            None => self.deliver(now, &tuple, true, observer),
         }
     }
 

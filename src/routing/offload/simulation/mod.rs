@@ -7,6 +7,8 @@ mod images;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::cache::Lru;
 use super::system::{CLUSTER, DOWNLINK, System, UPLINK};
 use super::{Settings, Station, gallager};
@@ -18,13 +20,30 @@ use crate::routing::store::{Part, Store, Tuple};
 use crate::routing::{Policy, exponential};
 use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
 
-/// What an observer hears.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Happening {
-    /// A tuple left this `[[sensor]]` for its first station.
-    Emitted { tuple: u64, sensor: u32, to: Station },
-    /// A station finished with a tuple.
-    Served { tuple: u64, at: Station },
+/// What an observer hears of a tuple.
+#[derive(Clone, Copy, Debug)]
+pub struct Happening {
+    pub tuple: u64,
+    pub born: Time,
+    pub sensor: u32,
+    pub step: Step,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    /// It left its sensor for this station.
+    Emitted(Station),
+    /// This station finished with it.
+    Served(Station),
+    Delivered {
+        is_duplicate: bool,
+    },
+}
+
+impl Happening {
+    fn new(tuple: &Tuple, step: Step) -> Self {
+        Self { tuple: tuple.id, born: tuple.born, sensor: tuple.source, step }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -176,7 +195,7 @@ impl OffloadSimulation {
         self.to_cluster += u64::from(is_offloaded) * self.meter.counts(now);
         let mut tuple = self.meter.emit(now, sensor);
         let to = if is_offloaded { Station::Manet } else { Station::Uplink };
-        observer.observe(now, Happening::Emitted { tuple: tuple.id, sensor, to });
+        observer.observe(now, Happening::new(&tuple, Step::Emitted(to)));
         let (chosen, other) = if is_offloaded { (entry, UPLINK) } else { (UPLINK, entry) };
         if self.policy == Policy::Bwar {
             self.duplicate(now, &mut tuple, chosen, other);
@@ -187,14 +206,14 @@ impl OffloadSimulation {
     fn depart(&mut self, now: Time, queue: usize, tuple: Tuple, observer: &mut impl Observer<Happening>) {
         let (at, next) = (Station::of(queue), self.system.queues[queue].next);
         if next.map(Station::of) != Some(at) {
-            observer.observe(now, Happening::Served { tuple: tuple.id, at });
+            observer.observe(now, Happening::new(&tuple, Step::Served(at)));
         }
         self.servers[queue].busy -= 1;
         match next {
             _ if tuple.part == Part::Branch => self.finish_branch(now, tuple),
             _ if self.meter.is_stale(&tuple) => {}
             Some(next) => self.enter(now, next, tuple),
-            None => self.deliver(now, &tuple),
+            None => self.deliver(now, &tuple, false, observer),
         }
         self.serve(now, queue);
         if self.policy.is_backpressure() {
@@ -202,7 +221,8 @@ impl OffloadSimulation {
         }
     }
 
-    fn deliver(&mut self, now: Time, tuple: &Tuple) {
+    fn deliver(&mut self, now: Time, tuple: &Tuple, is_duplicate: bool, observer: &mut impl Observer<Happening>) {
+        observer.observe(now, Happening::new(tuple, Step::Delivered { is_duplicate }));
         self.meter.deliver(now, tuple);
         if tuple.is_copied {
             self.forget_duplicate(now, tuple);
@@ -317,7 +337,9 @@ impl Simulation for OffloadSimulation {
             match event {
                 Event::Arrival { sensor } => self.arrive(now, sensor, observer),
                 Event::Departure { queue, tuple } => self.depart(now, queue as usize, tuple, observer),
-                Event::DuplicateDeparture { queue, tuple } => self.depart_duplicate(now, queue as usize, tuple),
+                Event::DuplicateDeparture { queue, tuple } => {
+                    self.depart_duplicate(now, queue as usize, tuple, observer)
+                }
                 Event::Update => self.update(now),
                 Event::Change(index) => self.change(now, index),
             }
