@@ -7,7 +7,7 @@ use headwater::scenario::{self, Document};
 use headwater::sim::Cache;
 use headwater::study::{Focus, Replay, Schedule, Tally};
 use headwater::web::paint::paint;
-use headwater::web::workers::protocol::{Reply, RunId, Watch, decode, encode};
+use headwater::web::protocol::{Reply, RunId, Watch, decode, encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;

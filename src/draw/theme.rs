@@ -1,4 +1,4 @@
-//! Colours, for a light and a dark ground. `www/style.css` has the same ground, ink and accent.
+//! Colours, for a light and a dark ground. `www/style/base.css` has the same ground, ink and accent.
 
 /// The system's own font, whatever it is.
 pub const FONT: &str = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif";

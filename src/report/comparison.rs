@@ -13,7 +13,7 @@ use crate::study::{PointResult, Tally};
 /// One point's results, with those of each of its runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    study: StudyKind,
+    pub study: StudyKind,
     result: PointResult,
     records: Vec<Vec<Option<f64>>>,
 }

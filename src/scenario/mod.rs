@@ -23,6 +23,7 @@ pub use document::Document;
 pub use json_schema::json_schema;
 pub use keys::StudyKind;
 pub use outline::Outline;
+pub(crate) use studies::Read;
 pub use studies::examples;
 
 use crate::routing::{flows, offload};

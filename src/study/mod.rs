@@ -4,13 +4,18 @@
 //! a point's analytic values. *Replicate* gives the record of one run. *Fold* sums the records in the order of their
 //! replications, so the results do not depend on who did which task, or when.
 
+pub mod corrections;
+mod engine;
 mod fold;
+mod forecast;
 pub mod models;
 mod replay;
 mod results;
 mod tasks;
 
+pub use engine::Engine;
 pub use fold::Tally;
+pub use forecast::Forecast;
 pub use replay::{Focus, Replay, Scene, Window};
 pub use results::{Metric, PointResult, Results};
 pub use tasks::{Output, Schedule, Task};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::models::{Trial, stages};
+use super::models::{Lookup, Trial, stages};
 use crate::routing::{flows, offload};
 use crate::scenario::{Point, Scenario};
 use crate::sim::{Cache, Simulation, Time};
@@ -51,6 +51,7 @@ impl Focus {
 }
 
 pub struct Replay {
+    stages: Lookup,
     point: Point,
     replication: u32,
     checkpoints: Checkpoints,
@@ -59,18 +60,23 @@ pub struct Replay {
 impl Replay {
     /// `None` if the scenario has no such point.
     pub fn new(scenario: &Scenario, point: usize, replication: u32) -> Option<Self> {
-        Some(Self { point: scenario.points.get(point)?.clone(), replication, checkpoints: Checkpoints(Box::new(())) })
+        Self::by(stages, scenario, point, replication)
+    }
+
+    pub(super) fn by(stages: Lookup, scenario: &Scenario, point: usize, replication: u32) -> Option<Self> {
+        let point = scenario.points.get(point)?.clone();
+        Some(Self { stages, point, replication, checkpoints: Checkpoints(Box::new(())) })
     }
 
     pub fn scene(&self, cache: &Cache) -> Scene {
-        stages(&self.point.model).scene(Trial { run: &self.point.run, replication: self.replication, cache })
+        (self.stages)(&self.point.model).scene(Trial { run: &self.point.run, replication: self.replication, cache })
     }
 
     /// `None` if the point simulates nothing.
     pub fn window(&mut self, focus: Focus, cache: &Cache) -> Option<Window> {
         let Point { run, model } = &self.point;
         let trial = Trial { run, replication: self.replication, cache };
-        (run.replications > 0).then(|| stages(model).window(trial, focus, &mut self.checkpoints))?
+        (run.replications > 0).then(|| (self.stages)(model).window(trial, focus, &mut self.checkpoints))?
     }
 }
 

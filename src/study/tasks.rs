@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::models::{Trial, stages};
+use super::models::{Lookup, Trial, stages};
 use crate::scenario::{Outline, Point, Scenario};
 use crate::sim::{Cache, Record, Solution};
 
@@ -22,6 +22,10 @@ pub enum Output {
 
 impl Task {
     pub fn perform(self, scenario: &Scenario, cache: &Cache) -> Output {
+        self.perform_by(stages, scenario, cache)
+    }
+
+    pub(super) fn perform_by(self, stages: Lookup, scenario: &Scenario, cache: &Cache) -> Output {
         let (Self::Solve(point) | Self::Replicate(point, _)) = self;
         let Point { run, model } = &scenario.points[point as usize];
         match self {

@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use yew::Callback;
 
 use super::browser::{self, window};
-use super::workers::protocol::Source;
+use super::protocol::Source;
 use crate::scenario::link;
 
 /// The fragment of a scenario that is only in the history.
@@ -38,6 +38,29 @@ pub struct Entry {
     /// The text, if the fragment does not hold all of it.
     pub text: Option<String>,
     pub place: Place,
+    pub pin: Option<Pin>,
+}
+
+/// A point that was kept to compare with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pin {
+    /// Its scenario, as a link's `s` holds one.
+    pub scenario: String,
+    pub point: usize,
+}
+
+impl Pin {
+    pub fn read(link: &str) -> Option<Self> {
+        let scenario = link::parameter(link, "c").or(link::parameter(link, "s"))?.to_owned();
+        Some(Self { scenario, point: link::parameter(link, "cp")?.parse().ok()? })
+    }
+
+    /// The scenario is left out if it is that of `fragment`.
+    fn parameters(&self, fragment: &str) -> String {
+        let Self { scenario, point } = self;
+        let is_same = link::parameter(fragment, "s") == Some(scenario);
+        if is_same { format!("&cp={point}") } else { format!("&c={scenario}&cp={point}") }
+    }
 }
 
 /// What is in view. Whatever is left out is the page's own choice.
@@ -52,7 +75,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn read(link: &str) -> Self {
+    pub fn read(link: &str) -> Self {
         let whole = |name| link::parameter(link, name)?.parse().ok();
         let time = link::parameter(link, "t")
             .and_then(|time| time.parse().ok())
@@ -70,7 +93,9 @@ impl Place {
 impl Entry {
     fn hash(&self) -> Option<String> {
         let fragment = self.fragment.as_ref().filter(|fragment| fragment.len() <= link::LONGEST)?;
-        Some(format!("#{fragment}{}", self.place.parameters()))
+        let pin = self.pin.as_ref().map(|pin| pin.parameters(fragment));
+        let pin = pin.filter(|pin| fragment.len() + pin.len() <= link::LONGEST).unwrap_or_default();
+        Some(format!("#{fragment}{}{pin}", self.place.parameters()))
     }
 
     /// The whole link; `None` if the scenario does not fit in one.
@@ -98,8 +123,13 @@ pub enum Found {
     Elsewhere,
 }
 
+/// The address from its `#` on.
+pub fn hash() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
 pub fn read() -> Found {
-    let hash = window().location().hash().unwrap_or_default();
+    let hash = hash();
     let place = Place::read(&hash);
     match (
         window().history().and_then(|history| history.state()).ok().and_then(|state| state.as_string()),

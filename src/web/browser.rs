@@ -6,7 +6,7 @@ use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Element, File, FileList, HtmlAnchorElement, HtmlElement, MediaQueryList, Url, Window};
 
-use super::workers::protocol::NamedFile;
+use super::protocol::NamedFile;
 use crate::base::limits;
 
 pub fn window() -> Window {

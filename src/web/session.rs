@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::address::Place;
-use super::workers::protocol::RunId;
+use super::protocol::RunId;
 use crate::draw::{self, Panels, Selection, View};
 use crate::report::{self, Comparison, Snapshot, Table};
 use crate::scenario::Outline;
@@ -13,7 +13,7 @@ use crate::study::{Scene, Tally};
 pub const TABLE_PAGE: usize = 100;
 
 /// Each run's values are kept, for export and for paired differences, up to this many runs.
-const MOST_RECORDS: u64 = 200_000;
+pub const MOST_RECORDS: u64 = 200_000;
 
 pub struct Session {
     pub generation: u32,

@@ -11,6 +11,7 @@ use std::{fs, thread};
 
 use fantoccini::actions::{InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
+use fantoccini::wd::WebDriverCompatibleCommand;
 use fantoccini::{Client, ClientBuilder, Locator};
 use headwater::scenario::{self, Document, link};
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -75,6 +76,19 @@ impl Drop for Driver {
     fn drop(&mut self) {
         _ = Command::new("sh").args(["-c", &format!("kill -9 -{}", self.0.id())]).status();
         _ = self.0.wait();
+    }
+}
+
+#[derive(Debug)]
+struct Devtools(Value);
+
+impl WebDriverCompatibleCommand for Devtools {
+    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
+        base.join(&format!("session/{}/goog/cdp/execute", session.unwrap_or_default()))
+    }
+
+    fn method_and_body(&self, _: &url::Url) -> (http::Method, Option<String>) {
+        (http::Method::POST, Some(self.0.to_string()))
     }
 }
 
@@ -146,6 +160,18 @@ impl Page {
             .unwrap();
         client.goto(address).await.unwrap();
         Self { client, _driver: driver, folder }
+    }
+
+    /// Sends Chromium a command of its DevTools protocol.
+    pub async fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.client.issue_cmd(Devtools(json!({ "cmd": command, "params": parameters }))).await.unwrap()
+    }
+
+    pub async fn go_offline(&self) {
+        self.devtools("Network.enable", json!({})).await;
+        self.devtools("Network.setCacheDisabled", json!({ "cacheDisabled": true })).await;
+        let offline = json!({ "offline": true, "latency": 0, "downloadThroughput": 0, "uploadThroughput": 0 });
+        self.devtools("Network.emulateNetworkConditions", offline).await;
     }
 
     /// The value of an expression in the page.

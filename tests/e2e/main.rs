@@ -3,6 +3,7 @@
 
 mod editing;
 mod harness;
+mod loading;
 mod sharing;
 mod viewing;
 mod workbench;

@@ -115,3 +115,27 @@ async fn a_scenario_too_long_for_a_link_survives_a_reload_and_is_shared_as_a_fil
         30_000
     );
 }
+
+#[tokio::test]
+async fn a_pinned_comparison_travels_in_the_link() {
+    let page = Page::open(&link_to(&example("kurose-minimum-delay", &["replications=3"]))).await;
+    page.settle().await;
+    page.press("Pin to compare").await;
+    page.type_over("#key-cluster-hit_rate", "0.5\n").await;
+    page.expect(".answer", "438 ms").await;
+    page.settle().await;
+    page.press("Share").await;
+    let (link, verdict) = (page.value(".notice input").await, page.text(".verdict").await);
+    assert!(verdict.contains("differs by +"), "{verdict}");
+    let tables = page.text(".evidence").await;
+    drop(page);
+
+    let colleague = Page::open(&link).await;
+    colleague.settle().await;
+    assert_eq!((colleague.text(".verdict").await, colleague.text(".evidence").await), (verdict, tables));
+    colleague.press("Unpin").await;
+    colleague.until("the pin to leave the address", async || !colleague.address().await.contains("&cp=")).await;
+    colleague.client.goto(&link.replace("&cp=0", "&cp=7")).await.unwrap();
+    colleague.expect(".notice", "pinned result is left out: its scenario has no such point").await;
+    colleague.expect(".answer", "438 ms").await;
+}

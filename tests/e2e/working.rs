@@ -19,6 +19,7 @@ async fn stop_holds_the_work_and_resume_finishes_it_with_the_same_bytes() {
 async fn a_change_takes_effect_while_every_worker_is_deep_in_a_long_run() {
     let page = Page::open(&link_to(&example("kurose-minimum-delay", &["duration=700 d"]))).await;
     page.expect(".answer", "301 ms").await;
+    page.press("Run it").await;
     page.expect(".progress", "0 of 20 runs").await;
     page.press("Runs").await;
     page.type_over("#key-duration", "2000 s\n").await;
@@ -38,4 +39,17 @@ async fn a_workers_failure_is_a_message_and_the_scenario_survives_it() {
     page.press("Try again").await;
     page.expect(".answer", "438 ms").await;
     assert_eq!((page.value("#key-cluster-hit_rate").await.as_str(), page.text(".notice").await.as_str()), ("0.5", ""));
+}
+
+#[tokio::test]
+async fn a_link_that_asks_for_long_work_shows_an_estimate_and_waits() {
+    let page = Page::open(&link_to(&example("kurose-figure5", &["replications=10000000"]))).await;
+    page.expect(".notice", " of work on this machine, so it waits for you").await;
+    page.expect(".answer", "two replicas deliver 63%").await;
+    page.settle().await;
+    page.expect(".progress", "Resume").await;
+    let held = page.text(".progress span").await;
+    page.press("Run it").await;
+    page.until("the work to go on", async || page.text(".progress span").await != held).await;
+    assert_eq!((page.text(".notice").await.as_str(), page.text(".progress button").await.as_str()), ("", "Stop"));
 }

@@ -120,7 +120,7 @@ impl Document {
     }
 
     /// Gives the problems their keys and lines, and puts them in order.
-    pub(super) fn refusal(&self, mut problems: Vec<Problem>) -> Refusal {
+    pub(crate) fn refusal(&self, mut problems: Vec<Problem>) -> Refusal {
         debug_assert!(!problems.is_empty(), "a scenario was refused without a cause");
         for problem in &mut problems {
             problem.key = problem.path.key(&self.value);

@@ -57,10 +57,9 @@ pub static DEFINITION: Definition = Definition {
         "two-queries",
         "readings-from-a-file",
     ],
-    read,
 };
 
-fn read(root: &Entry, mut run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+pub fn read(root: &Entry, mut run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
     let network = root.get("network").optional(|_| shared.network(root));
     let readings = &mut |source: &Entry, period| shared.readings(root, source, period);
     let settings = Settings::read(root, Surroundings { network, run: run.as_deref_mut(), readings })?;

@@ -40,10 +40,9 @@ pub static DEFINITION: Definition = Definition {
     ]),
     measures: metrics::FLOWS,
     examples: examples!["grid-gallager", "grid-policies", "grid-link-failure"],
-    read,
 };
 
-fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+pub fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
     let network = shared.network(root)?;
     let graph = graph(root, &network, shared);
     let inputs = network_and(root, &["flow"]);

@@ -62,10 +62,9 @@ pub static DEFINITION: Definition = Definition {
         "throughput-against-load",
         "moving-squad"
     ],
-    read,
 };
 
-fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+pub fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
     let network = shared.network(root);
     let mobility = network.as_ref().and_then(|network| read_mobility(root, network, shared));
     Some(Model::Mesh(Settings::read(root, network, mobility, run.as_deref())?.into()))

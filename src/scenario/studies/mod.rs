@@ -25,8 +25,22 @@ pub struct Definition {
     pub measures: &'static [Measure],
     /// Each example's name and text. The study's tab opens on the first.
     pub examples: &'static [(&'static str, &'static str)],
-    /// Reads one point. It may set the run's replications to 0, or replace defaults that the study derives.
-    pub read: fn(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model>,
+}
+
+/// Reads one point of a study. It may set the run's replications to 0, or replace defaults that the study derives.
+///
+/// It is no part of the [`Definition`], so that the page can know a study's keys without holding its model.
+pub type Read = fn(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model>;
+
+impl StudyKind {
+    pub(crate) const fn reader(self) -> Read {
+        match self {
+            Self::Allocation => allocation::read,
+            Self::Offload => offload::read,
+            Self::Flows => flows::read,
+            Self::Mesh => mesh::read,
+        }
+    }
 }
 
 /// Every example's study, name and text, in the order of the page's menu.

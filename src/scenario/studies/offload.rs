@@ -52,10 +52,9 @@ pub static DEFINITION: Definition = Definition {
         "offload-lru-cache",
         "offload-virtual-cluster"
     ],
-    read,
 };
 
-fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
+pub fn read(root: &Entry, run: Option<&mut Run>, shared: &mut Shared) -> Option<Model> {
     let formation = root.get("network").optional(|_| form(root, shared));
     Some(Model::Offload(Settings::read(root, formation, run.as_deref())?.into()))
 }

@@ -7,7 +7,7 @@ use yew::AttrValue;
 
 use crate::base::Problem;
 use crate::scenario::StudyKind;
-use crate::web::workers::protocol::{Opened, Source};
+use crate::web::protocol::{Opened, Source};
 
 #[derive(Default)]
 pub struct Draft {

@@ -1,14 +1,15 @@
 //! The ways in which the user changes the scenario, each of which can be undone.
 
 use js_sys::Uint8Array;
+use yew::Context;
 
 use super::App;
 use crate::base::Path;
 use crate::scenario::change::Change;
 use crate::scenario::edit::Edit;
-use crate::web::address::{Place, Step};
+use crate::web::address::{Pin, Place, Step};
 use crate::web::browser;
-use crate::web::workers::protocol::{NamedFile, PASTED, Source};
+use crate::web::protocol::{NamedFile, PASTED, Source};
 
 impl App {
     pub(super) fn edit(&mut self, edit: Edit) {
@@ -40,9 +41,11 @@ impl App {
         self.open(source, Step::New, Place::default());
     }
 
-    pub(super) fn paste(&mut self, text: String) {
+    pub(super) fn paste(&mut self, context: &Context<Self>, text: String) {
         if text.contains("#s=") && text.trim_start().starts_with("http") {
-            return self.replace(Source::Link(text));
+            self.history.remember(&self.draft.text, false);
+            self.restore_pin(context, Pin::read(&text));
+            return self.open(Source::Link(text.clone()), Step::New, Place::read(&text));
         }
         let files = vec![NamedFile {
             name: format!("{PASTED}{}.txt", self.generation),

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::App;
+use super::pinning::Pinned;
 use crate::web::view::widgets::slot;
 use crate::web::view::{self, Action, Header, Inputs, Notice, Stage};
 
@@ -21,7 +22,10 @@ impl App {
         let stage = self.presentation.clone().map(|shown| {
             html! { <Stage {shown} clip={self.clip.clone()} {is_stale} is_stopped={self.pool.is_stopped()} act={act.clone()} /> }
         });
-        let is_busy = self.pending.is_some() || !(is_finished || is_stale || self.pool.is_stopped());
+        let awaits_pin = self.pinned.as_ref().is_some_and(Pinned::is_awaited);
+        let is_busy = self.pending.is_some() || awaits_pin || !(is_finished || is_stale || self.pool.is_stopped());
+        let cautions =
+            self.cautions.iter().map(String::as_str).chain(awaits_pin.then_some("Working out the pinned result…"));
         html! {
             <>
                 <Header {study} examples={self.examples.clone()} can_export={is_finished} {has_records} act={act.clone()} />
@@ -33,6 +37,7 @@ impl App {
                 } else {
                     <div class="workspace">
                         <main aria-busy={is_busy.to_string()}>
+                            { slot(cautions.map(|caution| html! { <p class="caution" role="status">{ caution }</p> })) }
                             { slot(is_stale.then(|| view::problems(&draft.problems, stage.is_some()))) }
                             { slot(stage) }
                         </main>

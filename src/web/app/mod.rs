@@ -5,7 +5,9 @@ mod editing;
 mod history;
 mod layout;
 mod listeners;
+mod pinning;
 mod sharing;
+mod vigil;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -14,17 +16,19 @@ use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::address::{self, Address, Found, Place, Step};
+use super::address::{self, Address, Found, Pin, Place, Step};
 use super::browser;
+use super::protocol::{Example, FIRST_EXAMPLE, NamedFile, Opened, Reply, Source};
 use super::session::{Presentation, Session};
 use super::view::{Action, Choice, Clip, Notice};
-use super::workers::protocol::{Example, FIRST_EXAMPLE, NamedFile, Opened, Reply, Source};
-use super::workers::{Desk, Pool, Signal};
+use super::workers::{Build, Desk, Pool, Signal};
 use crate::base::{Path, Problem, Refusal};
-use crate::report::Snapshot;
 use crate::scenario::{self, StudyKind};
+use crate::study::{Engine, corrections};
 use draft::Draft;
 use history::History;
+use pinning::Pinned;
+use vigil::Vigil;
 
 /// While work runs, the figures are made anew this often, or less if that takes long.
 const REFRESH_MILLISECONDS: f64 = 120.0;
@@ -35,11 +39,18 @@ pub enum Message {
     Act(Action),
     FromDesk(Signal),
     FromPool(usize, Signal),
+    /// The fast worker has been fetched, or could not be.
+    Fetched,
+    FromErrand(Signal),
+    /// The pinned result of a link has taken too long.
+    ErrandIsLong,
     FilesRead(Result<Vec<NamedFile>, String>),
     Tell(Notice),
     /// The user has moved through the history.
     Navigated,
     Refresh,
+    /// Time to see how long the work of a link will take.
+    Review,
 }
 
 pub struct App {
@@ -68,23 +79,53 @@ pub struct App {
     refresh: Option<Timeout>,
     refresh_cost: f64,
     history: History,
-    pinned: Option<Snapshot>,
+    /// Kept over work that a link asked for, until the user agrees to it.
+    vigil: Option<Vigil>,
+    /// How the numbers may differ from those that the link's sender saw.
+    cautions: Vec<String>,
+    wants_fast_worker: bool,
+    pinned: Option<Pinned>,
     /// The place in the form that the user was last led to, and how many times they have been led.
     revealed: (Path, u32),
     _listeners: Vec<EventListener>,
 }
 
-#[derive(Clone, Copy)]
 struct Pending {
+    /// The link that the scenario comes from, if it does.
+    link: Option<String>,
     step: Step,
     place: Place,
     /// Whether the change is taken back if the scenario is then refused.
     is_on_trial: bool,
 }
 
+#[derive(Properties)]
+pub struct AppProps {
+    /// That of the page's own module.
+    engine: Engine,
+}
+
+/// The page is given no others.
+impl PartialEq for AppProps {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// Starts the page, or a worker where there is no page.
+pub fn start(engine: Engine) {
+    if web_sys::window().is_none() {
+        return super::worker::serve(engine);
+    }
+    std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
+    if let Some(root) = browser::root() {
+        yew::Renderer::<App>::with_root_and_props(root, AppProps { engine }).render();
+    }
+}
+
 impl Component for App {
     type Message = Message;
-    type Properties = ();
+    type Properties = AppProps;
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link();
@@ -109,6 +150,9 @@ impl Component for App {
             refresh: None,
             refresh_cost: 0.0,
             history: History::default(),
+            vigil: None,
+            cautions: Vec::new(),
+            wants_fast_worker: false,
             pinned: None,
             revealed: Default::default(),
             _listeners: listeners::listen(&link.callback(|message| message)),
@@ -129,13 +173,24 @@ impl Component for App {
                 }
                 (Ok(_), _) => return false,
             },
+            Message::Fetched => {
+                self.desk.dispatch();
+                self.pool.dispatch();
+                return false;
+            }
+            Message::FromErrand(signal) => return self.hear_errand(signal),
+            Message::ErrandIsLong => self.hold_errand(),
             Message::FilesRead(Ok(files)) => {
                 self.replace(Source::Files { files, current: self.draft.text.to_string() })
             }
             Message::FilesRead(Err(cause)) => self.notice = Some(Notice::NotOpened(cause)),
             Message::Tell(notice) => self.notice = Some(notice),
-            Message::Navigated => self.follow_address(),
+            Message::Navigated => {
+                self.follow_address();
+                self.restore_pin(context, Pin::read(&address::hash()));
+            }
             Message::Refresh => self.present(),
+            Message::Review => return self.review(),
         }
         true
     }
@@ -143,13 +198,23 @@ impl Component for App {
     fn view(&self, context: &Context<Self>) -> Html {
         self.layout(&context.link().callback(Message::Act))
     }
+
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        // Only now, so that the first view has the network to itself.
+        if self.presentation.is_some() && !std::mem::replace(&mut self.wants_fast_worker, true) {
+            context.link().send_future(async {
+                Build::Fast.code().await;
+                Message::Fetched
+            });
+        }
+    }
 }
 
 fn start_workers(context: &Context<App>) -> (Desk, Pool) {
     let link = context.link();
     (
         Desk::new(link.callback(Message::FromDesk)),
-        Pool::new(&link.callback(|(index, signal)| Message::FromPool(index, signal))),
+        Pool::new(context.props().engine, &link.callback(|(index, signal)| Message::FromPool(index, signal))),
     )
 }
 
@@ -164,7 +229,7 @@ impl App {
             Action::Type(text) => self.retype(text),
             Action::SwitchTo(study) => self.switch_to(study),
             Action::OpenExample(name) => self.replace(Source::Example(name)),
-            Action::Paste(text) => self.paste(text),
+            Action::Paste(text) => self.paste(context, text),
             Action::OpenFiles(files) => {
                 context.link().send_future(async { Message::FilesRead(browser::read(files).await) })
             }
@@ -181,15 +246,15 @@ impl App {
                 self.session.iter_mut().for_each(|session| session.rest = time);
                 self.record_place();
             }
-            Action::Pin(is_pinned) => {
-                let session = self.current_session().filter(|_| is_pinned);
-                self.pinned =
-                    session.map(|session| Snapshot::new(&session.outline, &session.tally, session.selection.point));
-                self.present();
-            }
+            Action::Pin(is_pinned) => self.pin(is_pinned),
             Action::Stop => self.pool.stop(),
             Action::Resume if self.failure.is_some() => self.retry(context),
-            Action::Resume => self.pool.resume(),
+            Action::Resume => {
+                self.vigil = None;
+                self.notice.take_if(|notice| matches!(notice, Notice::LongWork(_)));
+                self.pool.resume();
+                self.resume_errand(context);
+            }
             Action::Dismiss => self.notice = None,
         }
     }
@@ -220,7 +285,8 @@ impl App {
 
     fn open(&mut self, source: Source, step: Step, place: Place) {
         self.generation += 1;
-        self.pending = Some(Pending { step, place, is_on_trial: false });
+        let link = if let Source::Link(link) = &source { Some(link.clone()) } else { None };
+        self.pending = Some(Pending { link, step, place, is_on_trial: false });
         self.notice = None;
         self.desk.open(self.generation, source);
     }
@@ -257,12 +323,17 @@ impl App {
                 }
             }
             Reply::Window(watch, window) => self.clip = window.map(|window| Clip { watch, window: Rc::new(window) }),
+            Reply::Pace(run, seconds) if run.generation == self.generation => {
+                self.pool.forecast().into_iter().zip(seconds).for_each(|(forecast, seconds)| forecast.guess(seconds));
+                self.review();
+            }
             Reply::Failed(cause) => self.fail(cause),
-            Reply::Opened(..) | Reply::Worked { .. } => {}
+            Reply::Opened(..) | Reply::Foreign | Reply::Pace(..) | Reply::Worked { .. } => {}
         }
     }
 
-    fn accept(&mut self, context: &Context<Self>, opened: &Opened, Pending { step, place, is_on_trial }: Pending) {
+    fn accept(&mut self, context: &Context<Self>, opened: &Opened, pending: Pending) {
+        let Pending { link, step, place, is_on_trial } = pending;
         if let (None, Err(refusal)) = (&opened.text, &opened.checked) {
             match step {
                 Step::None => self.broken_link = Some(refusal.clone()),
@@ -283,6 +354,11 @@ impl App {
             .extend(self.draft.study.map(|study| (study, self.draft.text.to_string())).filter(|_| step != Step::Edit));
         self.draft.accept(opened);
         self.pool.stop();
+        let linked = link.as_ref().zip(self.draft.document.as_ref());
+        self.cautions = linked.map(|(link, document)| corrections::cautions(link, document)).unwrap_or_default();
+        // An edit is no consent to the long work of a link.
+        let is_wary = link.is_some() || step == Step::None || (step != Step::New && self.vigil.is_some());
+        self.vigil = is_wary.then(|| Vigil::new(context.link().callback(|()| Message::Review)));
         // After an edit, the last good result stays in view. It would say nothing of some other scenario.
         let earlier = self.session.as_ref().filter(|_| step == Step::Edit);
         if let (Ok(outline), Some((json, _))) = (&opened.checked, &opened.document) {
@@ -348,7 +424,8 @@ impl App {
 
     fn present(&mut self) {
         let started = browser::now();
-        self.presentation = self.session.as_ref().map(|session| Rc::new(session.present(self.pinned.as_ref())));
+        let pinned = self.pinned.as_ref().and_then(Pinned::snapshot);
+        self.presentation = self.session.as_ref().map(|session| Rc::new(session.present(pinned)));
         (self.refresh, self.refresh_cost) = (None, browser::now() - started);
     }
 }

@@ -7,9 +7,9 @@ use crate::report;
 use crate::scenario::link;
 use crate::web::address::Entry;
 use crate::web::browser;
+use crate::web::protocol::Source;
 use crate::web::session::Session;
 use crate::web::view::{Format, Notice};
-use crate::web::workers::protocol::Source;
 
 impl App {
     pub(super) fn entry(&self) -> Entry {
@@ -17,7 +17,8 @@ impl App {
         let is_whole =
             !draft.is_verbatim && draft.fragment.as_ref().is_some_and(|fragment| fragment.len() <= link::LONGEST);
         let place = self.current_session().map(Session::place).unwrap_or_default();
-        Entry { fragment: draft.fragment.clone(), text: (!is_whole).then(|| draft.text.to_string()), place }
+        let pin = self.pinned.as_ref().filter(|pinned| pinned.is_for(draft.study)).map(|pinned| pinned.pin.clone());
+        Entry { fragment: draft.fragment.clone(), text: (!is_whole).then(|| draft.text.to_string()), place, pin }
     }
 
     /// The session, unless the scenario has changed since it began.

@@ -9,7 +9,7 @@ use super::widgets::use_typing;
 use crate::base::Problem;
 use crate::web::view::widgets::slot;
 
-/// In pixels, as in `www/style.css`.
+/// In pixels, as in `www/style/inputs.css`.
 const LINE_HEIGHT: usize = 19;
 
 #[derive(PartialEq, Properties)]

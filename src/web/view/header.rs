@@ -11,7 +11,7 @@ use super::widgets::{emits, emits_some};
 use super::{Action, Format};
 use crate::scenario::StudyKind;
 use crate::web::browser;
-use crate::web::workers::protocol::Example;
+use crate::web::protocol::Example;
 
 #[derive(PartialEq, Properties)]
 pub struct HeaderProps {

@@ -21,7 +21,7 @@ pub use notices::{Notice, broken_link, notice, problems};
 pub use player::Clip;
 pub use stage::Stage;
 
-use super::workers::protocol::Watch;
+use super::protocol::Watch;
 use crate::draw::Selection;
 use crate::scenario::change::Change;
 use crate::scenario::edit::Edit;

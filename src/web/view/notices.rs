@@ -8,7 +8,7 @@ use super::header::example_list;
 use super::widgets::{emits, icon_button};
 use crate::base::{Problem, Refusal, words};
 use crate::scenario::link::LONGEST_FOR_MAIL;
-use crate::web::workers::protocol::Example;
+use crate::web::protocol::Example;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
@@ -22,8 +22,11 @@ pub enum Notice {
     Unparsed,
     /// The browser would not keep the scenario in its history.
     Unkept,
+    /// The work of a link is held back. It has this many seconds left, if that is known.
+    LongWork(Option<f64>),
     NotOpened(String),
     NotChanged(String),
+    NotPinned(String),
     WorkerFailed(String),
 }
 
@@ -50,13 +53,21 @@ pub fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
         }
         Notice::Unparsed => ("There is no link while the text has errors of syntax.".to_owned(), Html::default()),
         Notice::Unkept => ("The browser will not keep this scenario, so a reload would lose it.".to_owned(), save()),
+        Notice::LongWork(seconds) => {
+            let length = seconds.map_or("more than a minute".to_owned(), |seconds| format!("about {}", span(seconds)));
+            (
+                format!("This link asks for {length} of work on this machine, so it waits for you."),
+                button("Run it", Action::Resume),
+            )
+        }
         Notice::NotOpened(cause) => (format!("Nothing was opened: {cause}."), Html::default()),
+        Notice::NotPinned(cause) => (format!("The link's pinned result is left out: {cause}."), Html::default()),
         Notice::NotChanged(cause) => (format!("That cannot be done. {cause}."), Html::default()),
         Notice::WorkerFailed(cause) => {
             (format!("A worker failed: {cause}. Your scenario is unharmed."), button("Try again", Action::Resume))
         }
     };
-    let is_good = matches!(notice, Notice::Link { .. });
+    let is_good = matches!(notice, Notice::Link { .. } | Notice::LongWork(_));
     html! {
         <div class={classes!("notice", (!is_good).then_some("bad"))} role={if is_good { "status" } else { "alert" }}>
             <p>{ text }</p>
@@ -66,6 +77,13 @@ pub fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
             }
         </div>
     }
+}
+
+/// In the largest unit of which there are at least two.
+fn span(seconds: f64) -> String {
+    let units = [("year", 31_557_600.0), ("day", 86_400.0), ("hour", 3600.0)];
+    let (unit, size) = units.into_iter().find(|(_, size)| seconds >= 2.0 * size).unwrap_or(("minute", 60.0));
+    words::counted((seconds / size).round() as usize, unit)
 }
 
 pub fn broken_link(refusal: &Refusal, examples: &[Example], act: &Callback<Action>) -> Html {

@@ -12,7 +12,7 @@ use crate::base::quantity::Dimension;
 use crate::draw::{Figure, Moment};
 use crate::study::{Focus, Window};
 use crate::web::browser;
-use crate::web::workers::protocol::{RunId, Watch};
+use crate::web::protocol::{RunId, Watch};
 
 /// The next window is asked for when this many seconds on the wall are left.
 const LEAD: f64 = 4.0;

@@ -35,7 +35,7 @@ pub fn slot(nodes: impl IntoIterator<Item = Html>) -> Html {
     Html::VList(VList::with_children(nodes.into_iter().collect(), None).into())
 }
 
-/// A button with an icon of `www/style.css`.
+/// A button with an icon of `www/style/controls.css`.
 pub fn icon_button(icon: &'static str, label: &str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button type="button" class={classes!("icon", icon)} aria-label={label.to_owned()} title={label.to_owned()} {onclick} /> }
 }

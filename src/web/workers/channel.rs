@@ -1,20 +1,20 @@
 //! The page's end of one worker.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-use js_sys::Array;
 use wasm_bindgen::JsCast;
-use web_sys::{
-    Blob, BlobPropertyBag, ErrorEvent, HtmlLinkElement, MessageEvent, Url, Worker, WorkerOptions, WorkerType,
-};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
-use super::protocol::{Reply, Request, decode, encode};
-use crate::web::browser;
+use super::code::Build;
+use crate::web::protocol::{Reply, Request, decode, encode};
 
-/// A worker's script. Its first message has the address of wasm-bindgen's glue code, and the page's compiled module.
-const SCRIPT: &str = "addEventListener('message', ({ data: [glue, module_or_path] }) => \
-    import(glue).then((code) => code.default({ module_or_path })).catch(reportError), { once: true });";
+const NOT_FETCHED: &str =
+    "its code could not be fetched; check the network, or reload the page in case the site has been updated";
 /// A worker that has said nothing for this long after its start is reported.
 const START_MILLISECONDS: u32 = 30_000;
 /// A worker that is still on unwanted work after this long is replaced. Any other keeps its caches.
@@ -29,41 +29,50 @@ pub enum Signal {
 
 /// It takes one request at a time. Dropping it ends the worker.
 pub struct Channel {
-    worker: Option<Worker>,
+    build: Build,
+    /// Empty until the code has come.
+    running: Rc<RefCell<Option<Running>>>,
     notify: Callback<Signal>,
     is_idle: bool,
+}
+
+struct Running {
+    worker: Worker,
     /// The deadline for starting, or for finishing abandoned work.
     deadline: Option<Timeout>,
-    _listeners: Vec<EventListener>,
+    _listeners: [EventListener; 2],
 }
 
 impl Channel {
     pub fn new(notify: Callback<Signal>) -> Self {
-        let reply = notify.reform(Signal::Reply);
-        let fail = reply.reform(Reply::Failed);
-        let worker = spawn();
-        let listeners = worker.iter().flat_map(|worker| {
-            let (reply, fail) = (reply.clone(), fail.clone());
-            let on_message = EventListener::new(worker, "message", move |event| {
-                reply.emit(decode(event.unchecked_ref::<MessageEvent>().data()).unwrap_or_else(Reply::Failed));
-            });
-            let on_error = EventListener::new(worker, "error", move |event| {
-                fail.emit(
-                    event
-                        .dyn_ref::<ErrorEvent>()
-                        .map_or("its code could not be loaded".to_owned(), ErrorEvent::message),
-                );
-            });
-            [on_message, on_error]
+        Self::of(Build::best(), notify)
+    }
+
+    fn of(build: Build, notify: Callback<Signal>) -> Self {
+        let running = Rc::new(RefCell::new(None));
+        let (place, reply) = (Rc::downgrade(&running), notify.reform(Signal::Reply));
+        spawn_local(async move {
+            let code = build.code().await;
+            let Some(place) = place.upgrade() else { return };
+            match code.ok_or(NOT_FETCHED).and_then(|code| code.spawn().ok_or("the browser would not start it")) {
+                Ok(worker) => *place.borrow_mut() = Some(Running::new(worker, reply)),
+                Err(cause) => reply.emit(Reply::Failed(cause.to_owned())),
+            }
         });
-        let _listeners = listeners.collect();
-        let patience = if worker.is_some() { START_MILLISECONDS } else { 0 };
-        let deadline = Some(Timeout::new(patience, move || fail.emit("it has not started".to_owned())));
-        Self { worker, notify, is_idle: false, deadline, _listeners }
+        Self { build, running, notify, is_idle: false }
     }
 
     pub fn restart(&mut self) {
-        *self = Self::new(self.notify.clone());
+        *self = Self::of(self.build.max(Build::best()), self.notify.clone());
+    }
+
+    /// Replaces the worker if it is of a lesser build, and tells whether it did.
+    pub fn upgrade(&mut self, build: Build) -> bool {
+        let is_lesser = self.build < build;
+        if is_lesser {
+            *self = Self::of(build, self.notify.clone());
+        }
+        is_lesser
     }
 
     pub fn is_idle(&self) -> bool {
@@ -73,10 +82,8 @@ impl Channel {
     pub fn send(&mut self, request: &Request) {
         self.is_idle = false;
         let post = |message| {
-            self.worker
-                .as_ref()
-                .and_then(|worker| worker.post_message(&message).ok())
-                .ok_or("a message could not be sent".to_owned())
+            let posted = self.running.borrow().as_ref().and_then(|running| running.worker.post_message(&message).ok());
+            posted.ok_or("a message could not be sent".to_owned())
         };
         if let Err(cause) = encode(request).and_then(post) {
             self.notify.emit(Signal::Reply(Reply::Failed(cause)));
@@ -85,38 +92,39 @@ impl Channel {
 
     /// To be called with each reply. A worker that has failed is given nothing more.
     pub fn heard(&mut self, reply: &Reply) {
-        (self.is_idle, self.deadline) = (!matches!(reply, Reply::Failed(_)), None);
+        self.is_idle = !matches!(reply, Reply::Failed(_));
+        self.running.borrow_mut().iter_mut().for_each(|running| running.deadline = None);
     }
 
     /// Says that the request in hand, if any, is no longer wanted.
     pub fn abandon(&mut self) {
-        if !self.is_idle && self.deadline.is_none() {
+        if let Some(running) = self.running.borrow_mut().as_mut().filter(|_| !self.is_idle) {
             let notify = self.notify.clone();
-            self.deadline = Some(Timeout::new(STUCK_MILLISECONDS, move || notify.emit(Signal::Stuck)));
+            running
+                .deadline
+                .get_or_insert_with(|| Timeout::new(STUCK_MILLISECONDS, move || notify.emit(Signal::Stuck)));
         }
     }
 }
 
-impl Drop for Channel {
-    fn drop(&mut self) {
-        self.worker.iter().for_each(Worker::terminate);
+impl Running {
+    fn new(worker: Worker, reply: Callback<Reply>) -> Self {
+        let (fail, give_up) = (reply.reform(Reply::Failed), reply.reform(Reply::Failed));
+        let on_message = EventListener::new(&worker, "message", move |event| {
+            reply.emit(decode(event.unchecked_ref::<MessageEvent>().data()).unwrap_or_else(Reply::Failed));
+        });
+        let on_error = EventListener::new(&worker, "error", move |event| {
+            fail.emit(
+                event.dyn_ref::<ErrorEvent>().map_or("its code could not be loaded".to_owned(), ErrorEvent::message),
+            );
+        });
+        let deadline = Timeout::new(START_MILLISECONDS, move || give_up.emit("it has not started".to_owned()));
+        Self { worker, deadline: Some(deadline), _listeners: [on_message, on_error] }
     }
 }
 
-fn spawn() -> Option<Worker> {
-    thread_local! {
-        static SCRIPT_URL: Option<String> = {
-            let options = BlobPropertyBag::new();
-            options.set_type("text/javascript");
-            Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(&Array::of1(&SCRIPT.into()), &options).ok()?).ok()
-        };
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.worker.terminate();
     }
-    // Trunk puts this link in the page, with the hash of the build in its address.
-    let glue: HtmlLinkElement =
-        browser::window().document()?.query_selector("link[rel=modulepreload]").ok()??.unchecked_into();
-    let options = WorkerOptions::new();
-    options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options(&SCRIPT_URL.with(Clone::clone)?, &options).ok()?;
-    worker.post_message(&Array::of2(&glue.href().into(), &wasm_bindgen::module())).ok()?;
-    Some(worker)
 }

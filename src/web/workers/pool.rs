@@ -3,18 +3,21 @@
 use yew::Callback;
 
 use super::channel::{Channel, Signal};
-use super::protocol::{Reply, Request};
+use super::code::Build;
 use crate::scenario::Outline;
-use crate::study::{Output, Schedule, Task};
+use crate::study::{Engine, Forecast, Output, Schedule, Task};
 use crate::web::browser;
+use crate::web::protocol::{Reply, Request};
 
 const MOST_WORKERS: usize = 8;
 /// Batches are sized to take about this long, which is how soon a change or Stop takes effect.
 const BATCH_MILLISECONDS: f64 = 30.0;
 /// The page takes in a batch's outputs in one go, so this bounds its pauses.
-const LARGEST_BATCH: usize = 400;
+pub(super) const LARGEST_BATCH: usize = 400;
 
 pub struct Pool {
+    /// That of the page's own module.
+    engine: Engine,
     hands: Vec<Hand>,
     job: Option<Job>,
 }
@@ -25,6 +28,16 @@ struct Hand {
     generation: Option<u32>,
     /// What it is working on.
     tasks: Vec<Task>,
+    /// Whether it has replaced a worker in the middle of a job, and so lacks what that one had prepared.
+    is_cold: bool,
+}
+
+impl Hand {
+    fn upgrade(&mut self, build: Build) {
+        if self.channel.upgrade(build) {
+            (self.generation, self.tasks, self.is_cold) = (None, Vec::new(), true);
+        }
+    }
 }
 
 struct Job {
@@ -35,6 +48,7 @@ struct Job {
     returned: Vec<Task>,
     batch: usize,
     is_stopped: bool,
+    forecast: Forecast,
 }
 
 impl Job {
@@ -56,18 +70,24 @@ impl Job {
 
 impl Pool {
     /// Signals come with the index of their worker.
-    pub fn new(notify: &Callback<(usize, Signal)>) -> Self {
+    pub fn new(engine: Engine, notify: &Callback<(usize, Signal)>) -> Self {
         let hand = |index| Hand {
             channel: Channel::new(notify.reform(move |signal| (index, signal))),
             generation: None,
             tasks: Vec::new(),
+            is_cold: false,
         };
-        Self { hands: (0..browser::cores().clamp(1, MOST_WORKERS)).map(hand).collect(), job: None }
+        Self { engine, hands: (0..browser::cores().clamp(1, MOST_WORKERS)).map(hand).collect(), job: None }
     }
 
     /// `document` is the scenario as JSON.
     pub fn start(&mut self, generation: u32, document: String, outline: &Outline) {
         self.stop();
+        let least = if self.engine.has(outline.study) { Build::Own } else { Build::Fast };
+        for hand in &mut self.hands {
+            hand.upgrade(least);
+            hand.is_cold = false;
+        }
         self.job = Some(Job {
             generation,
             document,
@@ -75,13 +95,14 @@ impl Pool {
             returned: Vec::new(),
             batch: 1,
             is_stopped: false,
+            forecast: Forecast::new(outline, self.hands.len()),
         });
         self.dispatch();
     }
 
     pub fn stop(&mut self) {
         self.job.iter_mut().for_each(|job| job.is_stopped = true);
-        self.hands.iter_mut().filter(|hand| !hand.tasks.is_empty()).for_each(|hand| hand.channel.abandon());
+        self.hands.iter_mut().for_each(|hand| hand.channel.abandon());
     }
 
     pub fn resume(&mut self) {
@@ -91,6 +112,11 @@ impl Pool {
 
     pub fn is_stopped(&self) -> bool {
         self.job.as_ref().is_none_or(|job| job.is_stopped)
+    }
+
+    /// That of the job in hand, while it runs.
+    pub fn forecast(&mut self) -> Option<&mut Forecast> {
+        self.job.as_mut().filter(|job| !job.is_stopped).map(|job| &mut job.forecast)
     }
 
     /// Gives the outputs that the signal brought for the job in hand, or the worker's failure.
@@ -108,7 +134,8 @@ impl Pool {
         hand.channel.heard(&reply);
         let outputs = match (reply, job) {
             (Reply::Failed(cause), _) => return Err(cause),
-            (Reply::Worked { outputs, milliseconds }, Some(job)) => {
+            (Reply::Worked { outputs, milliseconds }, Some(job)) if !tasks.is_empty() => {
+                job.forecast.add(&tasks, milliseconds / 1000.0);
                 if matches!(tasks.first(), Some(Task::Solve(_))) == job.schedule.is_solving() {
                     let fitting = tasks.len() as f64 * BATCH_MILLISECONDS / milliseconds.max(1.0);
                     job.batch = (fitting as usize).clamp(1, (4 * tasks.len()).clamp(1, LARGEST_BATCH));
@@ -121,14 +148,25 @@ impl Pool {
         Ok(outputs)
     }
 
-    fn dispatch(&mut self) {
+    /// Gives each idle worker its next tasks, or replaces it if a better one has come.
+    pub fn dispatch(&mut self) {
         let Some(job) = self.job.as_mut().filter(|job| !job.is_stopped) else { return };
-        for hand in self.hands.iter_mut().filter(|hand| hand.channel.is_idle()) {
+        for hand in &mut self.hands {
+            // What has been prepared is worth more than speed, while there are points to solve.
+            if hand.channel.is_idle() && !job.schedule.is_solving() {
+                hand.upgrade(Build::best());
+            }
+            if !hand.channel.is_idle() {
+                continue;
+            }
             hand.tasks = job.next_batch();
-            if !hand.tasks.is_empty() {
+            // With nothing else to do, a cold worker solves a point for its cache alone, ready for the next change.
+            let warms_up = hand.tasks.is_empty() && std::mem::take(&mut hand.is_cold);
+            let tasks = if warms_up { vec![Task::Solve(0)] } else { hand.tasks.clone() };
+            if !tasks.is_empty() {
                 let document =
                     (hand.generation.replace(job.generation) != Some(job.generation)).then(|| job.document.clone());
-                hand.channel.send(&Request::Work { document, tasks: hand.tasks.clone() });
+                hand.channel.send(&Request::Work { document, tasks });
             }
         }
     }

@@ -25,6 +25,8 @@ pub enum Request {
         tasks: Vec<Task>,
     },
     Scene(RunId),
+    /// Asks how long this run takes, going by its beginning.
+    Pace(RunId),
     Window(Watch),
 }
 
@@ -69,7 +71,14 @@ pub struct NamedFile {
 pub enum Reply {
     Ready(Vec<Example>),
     Opened(u32, Box<Opened>),
-    Worked { outputs: Vec<Output>, milliseconds: f64 },
+    /// The scenario to be opened is of a study that this worker does not have.
+    Foreign,
+    /// In seconds; `None` if the run cannot be done in part.
+    Pace(RunId, Option<f64>),
+    Worked {
+        outputs: Vec<Output>,
+        milliseconds: f64,
+    },
     Scene(RunId, #[serde(with = "packed")] Option<Scene>),
     Window(Watch, #[serde(with = "packed")] Option<Window>),
     Failed(String),

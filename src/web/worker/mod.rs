@@ -1,19 +1,21 @@
-//! The worker's side: answers requests.
+//! A worker, which answers the page's requests.
+
+mod opening;
+mod pace;
 
 use gloo_events::EventListener;
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::opening;
-use super::protocol::{Reply, Request, RunId, decode, encode};
-use crate::scenario::Scenario;
+use crate::scenario::{Document, Scenario};
 use crate::sim::Cache;
-use crate::study::Replay;
+use crate::study::{Engine, Replay};
+use crate::web::protocol::{Reply, Request, RunId, decode, encode};
 
 /// Starts the worker.
-pub fn serve() {
+pub fn serve(engine: Engine) {
     std::panic::set_hook(Box::new(|panic| post(&Reply::Failed(panic.to_string()))));
-    let mut server = Server::default();
+    let mut server = Server { engine, opened: None, worked_on: None, cache: Cache::default(), replay: None };
     let listener = EventListener::new(&scope(), "message", move |event| {
         let request = decode(event.unchecked_ref::<MessageEvent>().data());
         post(&request.and_then(|request| server.answer(request)).unwrap_or_else(Reply::Failed));
@@ -32,8 +34,8 @@ fn post(reply: &Reply) {
     }
 }
 
-#[derive(Default)]
 struct Server {
+    engine: Engine,
     /// The last sound scenario that was opened, and its generation.
     opened: Option<(u32, Scenario)>,
     /// The scenario whose tasks come.
@@ -46,21 +48,26 @@ struct Server {
 impl Server {
     fn answer(&mut self, request: Request) -> Result<Reply, String> {
         Ok(match request {
-            Request::Open(generation, source) => {
-                let (opened, scenario) = opening::open(source);
-                self.opened = scenario.map(|scenario| (generation, scenario)).or(self.opened.take());
-                Reply::Opened(generation, Box::new(opened))
-            }
+            Request::Open(generation, source) => match opening::open(self.engine, source) {
+                Some((opened, scenario)) => {
+                    self.opened = scenario.map(|scenario| (generation, scenario)).or(self.opened.take());
+                    Reply::Opened(generation, Box::new(opened))
+                }
+                None => Reply::Foreign,
+            },
             Request::Work { document, tasks } => {
                 if let Some(document) = document {
-                    self.worked_on = Some(Scenario::parse(&document).map_err(|refusal| refusal.to_string())?);
+                    let document = Document::parse(&document).map_err(|refusal| refusal.to_string())?;
+                    let checked = self.engine.check(&document).ok_or("it was given another study's tasks")?;
+                    self.worked_on = Some(checked.map_err(|refusal| refusal.to_string())?);
                 }
                 let scenario = self.worked_on.as_ref().ok_or("it was given tasks without a scenario")?;
                 let started = js_sys::Date::now();
-                let outputs = tasks.into_iter().map(|task| task.perform(scenario, &self.cache)).collect();
+                let outputs = tasks.into_iter().map(|task| self.engine.perform(task, scenario, &self.cache)).collect();
                 Reply::Worked { outputs, milliseconds: js_sys::Date::now() - started }
             }
             Request::Scene(run) => Reply::Scene(run, self.replay(run).map(|(replay, cache)| replay.scene(cache))),
+            Request::Pace(run) => Reply::Pace(run, self.pace(run)),
             Request::Window(watch) => Reply::Window(
                 watch,
                 self.replay(watch.run).and_then(|(replay, cache)| replay.window(watch.focus, cache)),
@@ -68,10 +75,19 @@ impl Server {
         })
     }
 
+    fn scenario(&self, run: RunId) -> Option<&Scenario> {
+        self.opened.as_ref().filter(|(generation, _)| *generation == run.generation).map(|(_, scenario)| scenario)
+    }
+
+    fn pace(&self, run: RunId) -> Option<f64> {
+        let scenario = self.scenario(run)?;
+        let replay = self.engine.replay(scenario, run.point, run.replication)?;
+        pace::seconds_per_run(replay, scenario.points[run.point].run.duration.seconds(), &self.cache)
+    }
+
     fn replay(&mut self, run: RunId) -> Option<(&mut Replay, &Cache)> {
         if self.replay.as_ref().is_none_or(|(other, _)| *other != run) {
-            let (_, scenario) = self.opened.as_ref().filter(|(generation, _)| *generation == run.generation)?;
-            self.replay = Some((run, Replay::new(scenario, run.point, run.replication)?));
+            self.replay = Some((run, self.engine.replay(self.scenario(run)?, run.point, run.replication)?));
         }
         self.replay.as_mut().map(|(_, replay)| (replay, &self.cache))
     }
