@@ -1,15 +1,8 @@
 //! The mesh model's cases.
-//!
-//! `cargo bench -- peer --peer=COMMAND --scenario=FILE` compares with another simulator. It runs `COMMAND FILE RUNS`,
-//! which must print JSON that holds `seconds_per_run.mean`, and then the same file here.
-
-use std::process::Command;
 
 use headwater::Scenario;
 
 use crate::timing::{time, time_scenario};
-
-const PEER_RUNS: &str = "3";
 
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
@@ -21,13 +14,6 @@ pub fn measure() {
             time_frames(side, moves, rate, replications);
         }
     }
-    if let (Some(peer), Some(file)) = (option("--peer="), option("--scenario=")) {
-        compare(&peer, &file);
-    }
-}
-
-fn option(prefix: &str) -> Option<String> {
-    std::env::args().find_map(|argument| Some(argument.strip_prefix(prefix)?.to_owned()))
 }
 
 /// Three operators between two corners, with the exact or sampled figures that go with the plan.
@@ -100,25 +86,5 @@ fn time_frames(side: u32, moves: bool, rate: f64, replications: u32) {
     });
     if let Some(seconds) = seconds {
         println!("{:>10.0} ns   for each of {frames:.0} frames", seconds / frames * 1e9);
-    }
-}
-
-fn compare(peer: &str, file: &str) {
-    let mut words = peer.split_whitespace();
-    let mut command = Command::new(words.next().expect("--peer= needs a command"));
-    let output = command.args(words).args([file, PEER_RUNS]).output().unwrap_or_else(|error| panic!("{peer}: {error}"));
-    assert!(output.status.success(), "{peer} failed: {}", String::from_utf8_lossy(&output.stderr));
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).expect("the peer prints JSON");
-    let theirs = report["seconds_per_run"]["mean"].as_f64().expect("the peer prints seconds_per_run.mean");
-
-    let text = std::fs::read_to_string(file).unwrap_or_else(|error| panic!("{file}: {error}"));
-    let runs = Scenario::parse(&text).unwrap_or_else(|refusal| panic!("{refusal}")).outline().runs();
-    if let Some(seconds) = time_scenario(&format!("mesh: the peer's scenario, {runs} runs"), &text) {
-        let ours = seconds / runs as f64;
-        println!(
-            "A run takes the peer {theirs:.2} s and Headwater {:.2} ms: the ratio is {:.0}.",
-            ours * 1e3,
-            theirs / ours
-        );
     }
 }

@@ -1,34 +1,17 @@
 //! The routing model's cases.
-//!
-//! `HEADWATER_PEER` may name another simulator's command, with its arguments, to time beside the fixed split. It is
-//! given that scenario's file and a number of runs, and must print JSON that holds `seconds_per_run.mean` and
-//! `delay.mean`.
 
-use std::process::Command;
-
-use headwater::Scenario;
+use headwater::scenario::Document;
 use headwater::sim::{Purpose, Seed};
-use serde_json::Value;
 
-use crate::timing::time_scenario;
+use crate::memory::time_and_weigh;
+use crate::timing::{is_wanted, parse, time_scenario};
 
-const RUNS: u32 = 10;
-const PEER_RUNS: &str = "3";
+const FIXED_SPLIT: &str = include_str!("../scenarios/offload-fixed-split.toml");
 
-/// About 80,000 tuples in each run.
-fn fixed_split() -> String {
-    let sensors = [7, 5, 4].map(|rate| format!("{{ rate = '{rate}/s', size = '100 kbit', share = 0.5 }}")).join(", ");
-    format!(
-        "study = 'offload'
-         replications = {RUNS}
-         duration = '5000 s'
-         sensor = [{sensors}]
-         uplink.rate = '1000 kbit/s'
-         manet.rate = '3000 kbit/s'
-         downlink.rate = '2000 kbit/s'
-         cluster = {{ service_rate = '14/s', matches = 5, hit_rate = 0.8, image_size = '80 kbit' }}
-         routing.policy = 'fixed'"
-    )
+fn changed(text: &str, assignments: &[String]) -> String {
+    let mut document = Document::parse(text).expect("a sound scenario");
+    assignments.iter().for_each(|assignment| document.assign(assignment).expect("a sound assignment"));
+    document.to_toml()
 }
 
 /// 100 random flows among the 200 nodes of `network`.
@@ -46,40 +29,66 @@ fn many_flows(network: &str) -> String {
 }
 
 pub fn measure() {
-    time_scenario("offload: the policies example", include_str!("../../examples/kurose-policies.toml"));
-    let scenario = fixed_split();
-    let seconds = time_scenario(&format!("offload: a fixed split, {RUNS} runs of 80,000 tuples"), &scenario);
-    if let (Some(seconds), Ok(peer)) = (seconds, std::env::var("HEADWATER_PEER")) {
-        compare(&peer, &scenario, seconds / f64::from(RUNS));
-    }
-
-    time_scenario("flows: the policies example", include_str!("../../examples/grid-policies.toml"));
+    time_scenario("offload: a fixed split, 10 runs of 80,000 tuples", FIXED_SPLIT);
     // Each is loaded to 80% of what it can carry.
     let networks = [
         ("a grid", "grid = { rows = 10, columns = 20, spacing = 100 }"),
         ("random positions", "random = { nodes = 200, width = 1000, height = 1000 }, range = 130"),
     ];
     for (name, network) in networks {
-        let unloaded = many_flows(network);
-        let overloaded = Scenario::parse(&format!("load = 1e6\n{unloaded}")).expect("a sound scenario").run();
-        let load = 0.8e6 * overloaded.points[0].metrics["headroom"].exact.expect("an exact headroom");
         let name = format!("flows: headroom, optimum and Gallager for 200 nodes and 100 flows, on {name}");
-        time_scenario(&name, &format!("load = {load}\n{unloaded}"));
+        if is_wanted(&name) {
+            time_scenario(&name, &loaded(&many_flows(network), 0.8));
+        }
+    }
+    for policy in ["min-delay", "backpressure"] {
+        [(3, 5000), (3, 50_000), (30, 5000)]
+            .into_iter()
+            .for_each(|(sensors, seconds)| scale_offload(policy, sensors, seconds));
+        for size in [(5, 3, 3000), (5, 3, 30_000), (50, 3, 3000), (5, 30, 3000)] {
+            scale_flows(policy, size);
+        }
     }
 }
 
-fn compare(peer: &str, scenario: &str, own_seconds: f64) {
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let file = folder.path().join("offload.toml");
-    std::fs::write(&file, scenario).expect("a writable folder");
-    let mut words = peer.split_whitespace();
-    let mut command = Command::new(words.next().expect("HEADWATER_PEER should name a command"));
-    let output = command.args(words).arg(&file).arg(PEER_RUNS).output().expect("HEADWATER_PEER should start");
-    assert!(output.status.success(), "the peer failed: {}", String::from_utf8_lossy(&output.stderr));
-    let printed: Value = serde_json::from_slice(&output.stdout).expect("the peer should print JSON");
-    let mean = |key: &str| printed[key]["mean"].as_f64().unwrap_or_else(|| panic!("the peer printed no {key}.mean"));
-    let own_delay = Scenario::parse(scenario).expect("a sound scenario").run().points[0].metrics["delay"].mean;
-    println!("{own_seconds:>10.4} s    one run here, with a delay of {:.4} s", own_delay.unwrap_or(f64::NAN));
-    println!("{:>10.4} s    one run of the peer, with a delay of {:.4} s", mean("seconds_per_run"), mean("delay"));
-    println!("{:>10.0} times as fast as the peer", mean("seconds_per_run") / own_seconds);
+/// With the load at this share of what the network can carry.
+fn loaded(text: &str, share: f64) -> String {
+    let overloaded = parse(&changed(text, &["load=1e6".to_owned(), "replications=0".to_owned()])).run();
+    let headroom = overloaded.points[0].metrics["headroom"].exact.expect("an exact headroom");
+    changed(text, &[format!("load={}", share * 1e6 * headroom)])
+}
+
+/// Each sensor emits 5 tuples a second, and every queue's rate grows with their number.
+fn scale_offload(policy: &str, sensors: usize, seconds: u32) {
+    let list = vec!["{ rate = '5/s', size = '100 kbit' }"; sensors].join(", ");
+    let rates = [("uplink.rate", 333e3), ("manet.rate", 1e6), ("downlink.rate", 667e3), ("cluster.service_rate", 4.7)];
+    let mut assignments = rates.map(|(key, rate)| format!("{key}={}", rate * sensors as f64)).to_vec();
+    assignments.extend([format!("sensor=[{list}]"), format!("duration={seconds}"), format!("routing.policy={policy}")]);
+    time_and_weigh(
+        &format!("offload: scale, {policy}, {sensors} sensors, {seconds} s"),
+        &changed(FIXED_SPLIT, &assignments),
+    );
+}
+
+/// Flows cross a grid of four rows from end to end, so ten times the columns make ten times the hops. Whatever their
+/// number, they carry half of what the grid can.
+fn scale_flows(policy: &str, (columns, count, seconds): (usize, usize, u32)) {
+    let name = format!("flows: scale, {policy}, {} nodes, {count} flows, {seconds} s", 4 * columns);
+    let flows = (0..count).map(|flow| {
+        let (from, to) =
+            (flow % 4 * columns + flow / 16, (flow + flow / 4 + 1) % 4 * columns + columns - 1 - flow / 16);
+        format!("{{ from = {from}, to = {to}, rate = 1, size = '10 kbit' }}")
+    });
+    let text = format!(
+        "study = 'flows'
+         replications = 3
+         duration = {seconds}
+         routing.policy = '{policy}'
+         network = {{ grid = {{ rows = 4, columns = {columns}, spacing = 100 }}, rate = '100 kbit/s' }}
+         flow = [{}]",
+        flows.collect::<Vec<_>>().join(", ")
+    );
+    if is_wanted(&name) {
+        time_and_weigh(&name, &loaded(&text, 0.5));
+    }
 }

@@ -5,24 +5,38 @@ use std::time::Instant;
 
 use headwater::Scenario;
 
-const REPEATS: usize = 5;
+pub const REPEATS: usize = 5;
 
-/// Prints and gives the median seconds of several calls of `work`, unless the arguments leave this case out.
-pub fn time<T>(name: &str, mut work: impl FnMut() -> T) -> Option<f64> {
-    if std::env::args().skip(1).any(|word| !word.starts_with('-') && !name.contains(&word)) {
-        return None;
-    }
-    let mut seconds = [(); REPEATS].map(|()| {
+/// Whether the arguments ask for the case with this name.
+pub fn is_wanted(name: &str) -> bool {
+    std::env::args().skip(1).all(|word| word.starts_with('-') || name.contains(&word))
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median seconds of several calls of `work`.
+pub fn seconds<T>(mut work: impl FnMut() -> T) -> f64 {
+    let seconds = (0..REPEATS).map(|_| {
         let started = Instant::now();
         black_box(work());
         started.elapsed().as_secs_f64()
     });
-    seconds.sort_by(f64::total_cmp);
-    println!("{:>10.4} s  {name}", seconds[REPEATS / 2]);
-    Some(seconds[REPEATS / 2])
+    median(seconds.collect())
+}
+
+/// Prints and gives the median seconds of several calls of `work`, unless the arguments leave this case out.
+pub fn time<T>(name: &str, work: impl FnMut() -> T) -> Option<f64> {
+    is_wanted(name).then(|| seconds(work)).inspect(|seconds| println!("{seconds:>10.4} s  {name}"))
+}
+
+pub fn parse(text: &str) -> Scenario {
+    Scenario::parse(text).unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
 /// Times reading, checking and running a scenario.
 pub fn time_scenario(name: &str, text: &str) -> Option<f64> {
-    time(name, || Scenario::parse(text).unwrap_or_else(|refusal| panic!("{refusal}")).run())
+    time(name, || parse(text).run())
 }
