@@ -74,6 +74,12 @@ impl Outages {
     }
 }
 
+/// The warning for a schedule that leaves some of so many queues failed.
+pub fn stranding(changes: &[Change], queues: usize) -> Option<String> {
+    let warning = "Tuples that wait for what has failed never arrive. They count in the backlog, but in no delay.";
+    Pace::after(changes, queues).speeds.contains(&FAILED).then(|| warning.to_owned())
+}
+
 /// The largest factors that the load, and that any queue's rate, ever have.
 pub fn peaks(changes: &[Change]) -> (f64, f64) {
     let speeds = changes.iter().flat_map(|change| &change.speeds).map(|speed| speed.1);

@@ -46,6 +46,11 @@ impl Forecast {
         }
     }
 
+    /// The seconds left for the analytic values, as far as is known; `None` once they are all in.
+    pub fn solving_seconds(&self) -> Option<f64> {
+        (self.solves.left > 0).then(|| self.solves.seconds_left(self.workers).unwrap_or(0.0))
+    }
+
     /// Whether runs are left, and nothing is known of their time.
     pub fn needs_guess(&self) -> bool {
         self.runs.seconds_left(self.workers).is_none()
@@ -74,6 +79,7 @@ mod tests {
         assert_eq!(forecast.seconds_left(), (0.0, false));
         forecast.add(&[Task::Solve(2), Task::Solve(3)], 1.0);
         assert_eq!((forecast.seconds_left(), forecast.needs_guess()), ((25.0, false), true));
+        assert_eq!(forecast.solving_seconds(), Some(25.0));
         forecast.guess(100.0);
         assert_eq!((forecast.seconds_left(), forecast.needs_guess()), ((25.0 + 5.0 * 100.0, true), false));
         (0..3).for_each(|run| forecast.add(&[Task::Replicate(0, run)], 10.0));

@@ -7,7 +7,7 @@ use headwater::sim::Cache;
 use headwater::study::{Focus, Replay};
 use serde_json::{Value, json};
 
-use crate::support::{assert_near, assert_refusals, changed, exact, example, mean, point};
+use crate::support::{assert_near, assert_refusals, changed, exact, example, has_warning, mean, point};
 
 const LINE: &str = "study = 'flows'
     replications = 4
@@ -101,6 +101,7 @@ fn flows_go_round_a_failed_node() {
     let result = point(&failed(&grid, json!({ "capacity": 1e-6, "node": 7 }), 0.0), &[]);
     assert_near(exact(&result, "headroom"), 4.0, 1e-4);
     assert_near(mean(&result, "throughput"), 5.0, 0.3);
+    assert!(has_warning(&result, "never arrive") && !result.detail["limiting_links"].to_string().contains("\"7\""));
     let both = "schedule=[{ at = 1, capacity = 0.5, node = 1, from = 1, to = 2 }]";
     assert_refusals(LINE, &[(both, "neither from nor to"), ("schedule=[{ at = 1, node = 1 }]", "needs capacity")]);
 }

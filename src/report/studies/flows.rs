@@ -87,7 +87,9 @@ pub(super) fn outlook(result: &PointResult) -> Option<Result<(Policy, String), S
         } else {
             format!("the system carries at most {} of it", percent(headroom, 2))
         };
-        return Some(Err(format!("No routing can carry this load, and the queues grow without bound: {remedy}.")));
+        return Some(Err(format!(
+            "No routing can carry this load{when}, and the queues grow without bound: {remedy}."
+        )));
     };
     Some(match result.status {
         Status::Unstable => Err(format!(
@@ -103,8 +105,9 @@ pub(super) fn ending(result: &PointResult, policy: Policy) -> Option<String> {
     let left = result.metric("undelivered").mean.filter(|&left| policy == Policy::Lifo && left >= 1.5).map(|left| {
         format!(" About {} tuples in each run never arrive, and no delay counts them.", words::rounded(left.round(), 2))
     });
-    let recovery = result.metric("recovery").mean.map(|seconds| {
-        format!(" The backlog recovers from that change in {} on average.", show(seconds, Unit::SECONDS, 2))
+    let recovery = result.metric("recovery").mean.map(|seconds| match seconds {
+        0.0 => " The backlog does not surge to twice its new level.".to_owned(),
+        _ => format!(" The backlog recovers from that change in {} on average.", show(seconds, Unit::SECONDS, 2)),
     });
     let room = match result.metric("headroom").analytic()? {
         headroom @ 2.0.. => format!("{}-fold", words::rounded(headroom, 2)),

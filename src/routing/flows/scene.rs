@@ -77,7 +77,7 @@ impl Scene {
             sketch: traffic.graph.sketch(&settings.network),
             flows: traffic.flows.iter().map(|flow| (flow.from, traffic.classes[flow.class].to)).collect(),
             utilisations: loads.iter().map(|load| load.work).collect(),
-            limiting: analysis.headroom.limiting.clone(),
+            limiting: analysis.limiting(settings),
             steps: steps(&analysis),
             optimum: analysis.optimum.as_ref().and_then(|optimum| backlog(&optimum.loads)),
             changes: settings.changes.iter().map(|change| change.at.seconds()).collect(),

@@ -12,7 +12,8 @@ use super::traffic::{Traffic, backlog, busiest, cost};
 use crate::base::words;
 use crate::routing::metrics::{BACKLOG, BEST_FIXED_DELAY, DELAY, HEADROOM, HOPS, THROUGHPUT};
 use crate::routing::queue::{Load, ONLINE_KNEE};
-use crate::routing::{Policy, order, settling};
+use crate::routing::schedule::{FAILED, Pace};
+use crate::routing::{Policy, order, schedule, settling};
 use crate::sim::{Analytic, Cache, Run, Solution, Status};
 
 const ENOUGH_HEADROOM: f64 = 1.0 + 1e-9;
@@ -58,6 +59,14 @@ impl Analysis {
         })
     }
 
+    /// The links that limit the headroom. Those that have failed are named only if there are no others.
+    pub fn limiting(&self, settings: &Settings) -> Vec<usize> {
+        let speeds = Pace::after(&settings.changes, self.traffic.graph.links.len()).speeds;
+        let (failed, working): (Vec<usize>, _) =
+            self.headroom.limiting.iter().partition(|&&link| speeds[link] == FAILED);
+        if working.is_empty() { failed } else { working }
+    }
+
     /// What each link carries, for a policy whose routes are known. An overloading load has no optimum, and is shown
     /// on the routes that come nearest to carrying it.
     pub fn loads(&self, settings: &Settings) -> Vec<Load> {
@@ -95,6 +104,7 @@ pub fn solve(settings: &Settings, run: &Run, cache: &Cache) -> Solution {
     solution.describe("policy", policy);
     if !settings.changes.is_empty() {
         solution.describe("changes", settings.changes.len());
+        solution.warnings.extend(schedule::stranding(&settings.changes, traffic.graph.links.len()));
     }
     solution.describe("network", json!({ "nodes": network.node_count(), "links": network.links().count() }));
     report_headroom(settings, &analysis, settings.last(run).1, &mut solution);
@@ -147,10 +157,13 @@ fn busiest_links(settings: &Settings, loads: &[Load]) -> Vec<Value> {
 }
 
 fn report_headroom(settings: &Settings, analysis: &Analysis, load: f64, solution: &mut Solution) {
-    let Headroom { least, most, limiting, .. } = &*analysis.headroom;
+    let Headroom { least, most, .. } = &*analysis.headroom;
     if *most <= least * (1.0 + EXACT_HEADROOM) {
         solution.exact(&HEADROOM, least / load);
-        solution.describe("limiting_links", limiting.iter().map(|&link| ends(settings, link)).collect::<Vec<_>>());
+        solution.describe(
+            "limiting_links",
+            analysis.limiting(settings).iter().map(|&link| ends(settings, link)).collect::<Vec<_>>(),
+        );
     } else {
         solution.set(&HEADROOM, Analytic::Approx(least / load));
         let ceiling = most.is_finite().then(|| format!(" and at most {}", words::rounded(most / load, 4)));

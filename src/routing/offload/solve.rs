@@ -6,7 +6,7 @@ use super::cluster::Formation;
 use super::system::{CLUSTER, Station, System};
 use super::{Settings, gallager, optimum};
 use crate::routing::metrics::{BACKLOG, BEST_FIXED_DELAY, CLUSTER_SHARE, DELAY, HEADROOM, HIT_RATE, THROUGHPUT};
-use crate::routing::{Policy, settling};
+use crate::routing::{Policy, schedule, settling};
 use crate::sim::{Analytic, Run, Solution, Status};
 
 /// Says how exactly a value is known.
@@ -22,6 +22,7 @@ pub fn solve(settings: &Settings, run: &Run) -> Solution {
     solution.describe("policy", policy);
     if !settings.changes.is_empty() {
         solution.describe("changes", settings.changes.len());
+        solution.warnings.extend(schedule::stranding(&settings.changes, settings.system.queues.len()));
     }
     settings.formation.iter().for_each(|formation| report_cluster(formation, &mut solution));
     // Che's hit rate is approximate, and no formula allows for forking.

@@ -9,7 +9,7 @@ use crate::web::view::Notice;
 
 /// Work that needs more seconds than this waits for a click.
 pub const LONG_SECONDS: f64 = 60.0;
-const REVIEW_MILLISECONDS: u32 = 1000;
+const REVIEW_MILLISECONDS: u32 = 1500;
 
 pub struct Vigil {
     started: f64,
@@ -35,9 +35,12 @@ impl App {
         if forecast.needs_guess() && !std::mem::replace(&mut vigil.has_asked_for_pace, true) {
             self.desk.ask_for_pace(session.run());
         }
+        let is_overdue = browser::now() - vigil.started > 1000.0 * LONG_SECONDS;
+        // Analytic values that are soon done are worth having first.
+        let may_stop = is_overdue || forecast.solving_seconds().is_none_or(|seconds| seconds > LONG_SECONDS);
         let estimate = match forecast.seconds_left() {
-            (seconds, _) if seconds > LONG_SECONDS => Some(seconds),
-            (_, false) if browser::now() - vigil.started > 1000.0 * LONG_SECONDS => None,
+            (seconds, _) if seconds > LONG_SECONDS && may_stop => Some(seconds),
+            (_, false) if is_overdue => None,
             _ => return false,
         };
         self.pool.stop();
