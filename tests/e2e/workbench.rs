@@ -27,8 +27,8 @@ async fn scenario(page: &Page, holds: impl Fn(&Value) -> bool) {
 }
 
 #[tokio::test]
-async fn drop_a_testbed_compare_two_placements_export_the_figure_and_send_the_link() {
-    let page = Page::open(&link_to(&example("kurose-figure5", &["replications=20", "placement.replicas=1"]))).await;
+async fn drop_a_testbed_compare_two_plans_export_the_figure_and_send_the_link() {
+    let page = Page::open(&link_to(&example("kurose-figure5", &["replications=20", "sweep={ 'churn.dynamicity' = [0.1, 0.15, 0.2] }"]))).await;
     page.settle().await;
     let drop = "new DragEvent('drop', { dataTransfer: data, bubbles: true, cancelable: true })";
     transfer(&page, drop, &format!("data.items.add(new File([{}], 'testbed.csv'))", json!(testbed()))).await;
@@ -37,8 +37,12 @@ async fn drop_a_testbed_compare_two_placements_export_the_figure_and_send_the_li
     page.press("Query").await;
     page.press("Add to query").await;
     scenario(&page, |scenario| scenario["operator"][4]["name"] == "D").await;
+    page.type_over("form.picker input", "50\n").await;
+    page.expect(".answer", "no fewer that reach 50%").await;
+    page.settle().await;
     page.press("Pin to compare").await;
-    page.type_over("#key-placement-replicas", "3\n").await;
+    page.type_over("form.picker input", "85\n").await;
+    page.expect(".answer", "no fewer that reach 85%").await;
     page.expect(".verdict", "Against the pinned result, delivery differs by +").await;
     page.settle().await;
 
@@ -46,6 +50,8 @@ async fn drop_a_testbed_compare_two_placements_export_the_figure_and_send_the_li
     assert!(page.download("svg").await.contains(">Dynamicity, d</text>"));
     page.press("Save Delivery against dynamicity as PNG").await;
     assert_eq!(page.download_bytes("png").await[16..20], 2304u32.to_be_bytes());
+    page.press("Pin this placement").await;
+    scenario(&page, |scenario| scenario["operator"][4]["nodes"].is_array() && scenario["placement"]["target"].is_null()).await;
     page.press("Step forward").await;
     page.press("Share").await;
     let (link, clock, results) = (page.value(".notice input").await, page.text(".clock").await, page.results().await);
@@ -62,7 +68,7 @@ async fn drop_a_testbed_compare_two_placements_export_the_figure_and_send_the_li
 #[tokio::test]
 async fn the_same_job_needs_no_pointer() {
     let page = Page::open_with(
-        &link_to(&example("kurose-figure5", &["replications=5", "placement.replicas=1"])),
+        &link_to(&example("kurose-figure5", &["replications=5", "sweep={ 'churn.dynamicity' = [0.1, 0.15, 0.2] }"])),
         &["--force-prefers-reduced-motion"],
     )
     .await;
@@ -73,9 +79,9 @@ async fn the_same_job_needs_no_pointer() {
     page.settle().await;
     let steps = [
         ("Pin to compare", ENTER),
-        ("key-placement-replicas", "2\u{e007}"),
         ("Query", ENTER),
         ("Add to query", ENTER),
+        ("Deliver, in percent", "85\u{e007}"),
         ("Save Delivery against dynamicity as SVG", ENTER),
         ("Share", ENTER),
     ];
@@ -87,7 +93,7 @@ async fn the_same_job_needs_no_pointer() {
     page.expect(".verdict", "differs by").await;
     assert!(page.download("svg").await.starts_with("<svg"));
     let shared = link::open(&page.value(".notice input").await).unwrap().value;
-    assert_eq!((&shared["placement"]["replicas"], &shared["operator"][4]["name"]), (&json!(2), &json!("D")));
+    assert_eq!((&shared["placement"]["target"], &shared["operator"][4]["name"]), (&json!(0.85), &json!("D")));
 }
 
 #[tokio::test]
