@@ -19,53 +19,98 @@
 //! # Ok::<(), headwater::Refusal>(())
 //! ```
 //!
-//! Only the items on this page are the library's interface. The hidden modules serve the project's own programs and
-//! tests, and may change at any time.
+//! [`Scenario::from_link`] opens a link, and [`Results::to_json`] gives the bytes of `headwater run --json`. A scenario
+//! that cannot run gives a [`Refusal`], which lists every [`Problem`]:
+//!
+//! ```
+//! let refusal = headwater::Scenario::parse("study = 'mash'").unwrap_err();
+//! assert_eq!((refusal.problems[0].key.as_str(), refusal.problems[0].line), ("study", Some(1)));
+//! ```
+//!
+//! # What will keep working
+//!
+//! The six types on this page, with their documented fields and methods, are the whole interface. Later versions may
+//! add to them, and will take nothing away. The wording of messages and warnings may improve.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `cli` (default) | The `headwater` program. Turn it off to leave out the crates that only it needs. |
+//! | `internals`, `page`, `worker` | The modules, for the project's own page, tests and benchmarks. **They may change at any time.** |
+
+// Some of what the modules hold serves only the page, the command line or the tests.
+#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports), warn(missing_docs))]
 
 pub use base::{Problem, Refusal};
 pub use scenario::Scenario;
 pub use sim::Status;
 pub use study::{Metric, PointResult, Results};
 
+pub(crate) use base::choices;
+
 // Each module uses only those above it, and the three models do not use each other.
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod base;
+#[cfg(not(feature = "internals"))]
+mod base;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod sim;
+#[cfg(not(feature = "internals"))]
+mod sim;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod network;
+#[cfg(not(feature = "internals"))]
+mod network;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod query;
+#[cfg(not(feature = "internals"))]
+mod query;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod allocation;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod allocation;
+
+#[cfg(feature = "internals")]
 pub mod mesh;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod mesh;
+
+#[cfg(feature = "internals")]
 pub mod routing;
+#[cfg(not(feature = "internals"))]
+mod routing;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod import;
+#[cfg(not(feature = "internals"))]
+mod import;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod scenario;
+#[cfg(not(feature = "internals"))]
+mod scenario;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod study;
+#[cfg(not(feature = "internals"))]
+mod study;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod report;
+#[cfg(not(feature = "internals"))]
+mod report;
 
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod draw;
+#[cfg(not(feature = "internals"))]
+mod draw;
 
-#[cfg(target_arch = "wasm32")]
-#[doc(hidden)]
+#[cfg(all(feature = "internals", target_arch = "wasm32"))]
 pub mod web;
 
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 #[doc(hidden)]
 pub mod cli;

@@ -165,8 +165,6 @@ impl<'a> Entry<'a> {
 }
 
 /// Declares an enum whose variants are the words of a `Kind::Choice`.
-#[macro_export]
-#[doc(hidden)]
 macro_rules! choices {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
@@ -194,3 +192,4 @@ macro_rules! choices {
         }
     };
 }
+pub(crate) use choices;

@@ -13,6 +13,7 @@ pub mod words;
 
 pub use check::{check, expected};
 pub use entry::Entry;
+pub(crate) use entry::choices;
 pub use order::Order;
 pub use path::Path;
 pub use problem::{Problem, Problems, Refusal};

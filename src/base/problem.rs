@@ -13,8 +13,7 @@ use super::{Path, limits, words};
 #[non_exhaustive]
 pub struct Problem {
     /// Where in the document it is.
-    #[doc(hidden)]
-    pub path: Path,
+    pub(crate) path: Path,
     /// The dotted key at fault, such as `operator.A.size`; empty if no key is.
     pub key: String,
     /// The value at fault, shortened if it is long.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use resvg::{tiny_skia, usvg};
 
+use super::output;
 use crate::draw::svg::EXPORT_RATIO;
 use crate::draw::{self, Moment, Selection, View};
 use crate::scenario::Scenario;
@@ -43,6 +44,7 @@ impl Options {
             return Err(format!("--time must be from 0 to {duration}"));
         }
         fs::create_dir_all(&self.out).map_err(|error| format!("cannot make {}: {error}", self.out.display()))?;
+        output::check(&self.out.join("figure"))?;
         Ok(point)
     }
 
@@ -61,16 +63,17 @@ impl Options {
             })
         });
         let fonts = self.png.then(fonts).transpose()?;
-        let paths = [&panels.system, &panels.details, &panels.charts].into_iter().flatten().map(|figure| {
+        let files = [&panels.system, &panels.details, &panels.charts].into_iter().flatten().map(|figure| {
             let (svg, path) = (
                 figure.to_svg(moment.as_ref()),
                 self.out.join(figure.id).with_extension(if self.png { "png" } else { "svg" }),
             );
             let bytes = fonts.as_ref().map_or_else(|| Ok(svg.clone().into_bytes()), |fonts| to_png(&svg, fonts))?;
-            fs::write(&path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-            Ok(format!("{}\n", path.display()))
+            Ok((path, bytes))
         });
-        paths.collect()
+        let files: Vec<_> = files.collect::<Result<_, String>>()?;
+        output::write_files(&files)?;
+        Ok(files.iter().map(|(path, _)| format!("{}\n", path.display())).collect())
     }
 }
 

@@ -1,49 +1,72 @@
-//! Gets a document from a file or a link.
+//! Gets a document from a file, a link or a built-in example.
 
-use std::ffi::OsString;
 use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
+use super::examples;
 use crate::base::{Problem, Refusal, limits};
 use crate::scenario::{Document, Scenario, link};
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// A scenario in TOML or JSON, or a link
-    #[arg(value_name = "FILE|LINK")]
-    source: OsString,
+    /// A file in TOML or JSON, a link, or the name of a built-in example; - is standard input
+    #[arg(value_name = "SCENARIO")]
+    source: PathBuf,
     /// Change a key, such as churn.dynamicity=0.3 or 'duration=10 min'; it takes the place of that key's sweep
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
 }
 
 impl Input {
+    /// The document, with its assignments made and its files embedded, and its scenario. Fails with a line for each
+    /// problem.
+    pub fn load(&self) -> Result<(Document, Scenario), Vec<String>> {
+        let name = if self.link().is_some() { "headwater".to_owned() } else { name_of(&self.source) };
+        self.checked().map_err(|refusal| refusal.problems.iter().map(|problem| format!("{name}: {problem}")).collect())
+    }
+
+    /// The argument, unless a file has that name.
+    fn word(&self) -> Option<&str> {
+        self.source.to_str().filter(|_| !self.source.exists() || self.source.is_dir())
+    }
+
     fn link(&self) -> Option<&str> {
-        let is_link = |text: &&str| text.contains("://") || text.contains("#s=") || text.contains("&s=");
-        self.source.to_str().filter(is_link).filter(|text| !Path::new(text).exists())
+        self.word().filter(|text| ["://", "#s=", "&s="].iter().any(|mark| text.contains(mark)))
     }
 
-    /// How messages refer to it.
-    pub fn name(&self) -> String {
-        self.link().map_or_else(|| self.source.to_string_lossy().into_owned(), |_| "headwater".to_owned())
+    /// The document as it was written, and whether it may read the disk, which a link never does.
+    fn document(&self) -> Result<(Document, bool), Refusal> {
+        if let Some(text) = self.link() {
+            return Ok((link::open(text)?, false));
+        }
+        if let Some(text) = self.word().and_then(examples::named) {
+            return Ok((Document::parse(text)?, true));
+        }
+        let bytes = read(&self.source).map_err(|cause| {
+            let near = self.word().and_then(|_| examples::nearest(self.source.file_stem()?.to_str()?));
+            Problem::new(
+                near.map_or(cause.clone(), |near| format!("{cause}; did you mean the built-in example {near}?")),
+            )
+        })?;
+        // A long link does not fit in an argument, so a file may hold one.
+        let first_word = bytes.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        if !first_word.starts_with(b"{") && first_word.windows(5).any(|start| start == b"#s=1.") {
+            return Ok((link::open(&String::from_utf8_lossy(&bytes))?, false));
+        }
+        Ok((Document::from_bytes(&bytes)?, true))
     }
 
-    /// The document, with its assignments made and its files embedded, and its scenario. A link never reads the disk.
-    pub fn load(&self) -> Result<(Document, Scenario), Refusal> {
-        let path = Path::new(&self.source);
-        let mut document = match self.link() {
-            Some(text) => link::open(text)?,
-            None => Document::from_bytes(&read(path).map_err(Problem::new)?)?,
-        };
+    fn checked(&self) -> Result<(Document, Scenario), Refusal> {
+        let (mut document, reads_disk) = self.document()?;
         let refusals = self.assignments.iter().filter_map(|assignment| document.assign(assignment).err());
         let mut problems: Vec<Problem> = refusals.flat_map(|refusal| refusal.problems).collect();
         problems.dedup();
         if !problems.is_empty() {
             return Err(Refusal { problems });
         }
-        if self.link().is_none() {
-            problems = document.embed_missing(|name| read(&path.with_file_name("").join(name)));
+        if reads_disk {
+            problems = document.embed_missing(|name| read(&self.source.with_file_name("").join(name)));
         }
         match Scenario::new(&document) {
             Ok(scenario) if problems.is_empty() => Ok((document, scenario)),
@@ -60,12 +83,21 @@ impl Input {
     }
 }
 
+/// How messages refer to a file.
+pub fn name_of(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Read>, String> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) })
+}
+
+pub fn unreadable(error: io::Error) -> String {
+    format!("cannot be read: {error}")
+}
+
 fn read(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    match read {
-        Ok(length) if length > limits::FILE_BYTES => Err(limits::too_many_bytes("the file")),
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(format!("cannot be read: {error}")),
-    }
+    let length = open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if length > limits::FILE_BYTES { Err(limits::too_many_bytes("the file")) } else { Ok(bytes) }
 }

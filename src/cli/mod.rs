@@ -2,24 +2,27 @@
 
 mod arguments;
 mod drawing;
+mod examples;
 mod input;
+mod output;
+mod presentation;
 mod runner;
+mod shard;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::base::{Refusal, words};
-use crate::report::{self, Table};
-use crate::scenario::{Outline, json_schema, link};
-use crate::study::Results;
+use crate::base::words;
+use crate::scenario::{json_schema, link};
+use crate::study::Tally;
 use arguments::{Arguments, Command};
-use input::Input;
+use output::tell;
+use shard::{Part, Shard};
 
 enum Failure {
-    /// The input's name, and what is wrong with it.
-    Refused(String, Refusal),
+    /// All that is wrong with the input, a line each.
+    Refused(Vec<String>),
     Other(String),
 }
 
@@ -29,7 +32,7 @@ impl From<String> for Failure {
     }
 }
 
-/// Exit status 0 is success, 2 is a refused scenario or file, and 1 is anything else.
+/// Exit status 0 is success, 2 is a refused scenario, file or shard, and 1 is anything else.
 pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
@@ -40,8 +43,8 @@ pub fn main() -> ExitCode {
     };
     match perform(arguments.command) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Refused(name, refusal)) => {
-            refusal.problems.iter().for_each(|problem| tell(&format!("{name}: {problem}")));
+        Err(Failure::Refused(lines)) => {
+            lines.iter().for_each(|line| tell(line));
             ExitCode::from(2)
         }
         Err(Failure::Other(message)) => {
@@ -52,70 +55,49 @@ pub fn main() -> ExitCode {
 }
 
 fn perform(command: Command) -> Result<(), Failure> {
-    let load = |input: &Input| input.load().map_err(|refusal| Failure::Refused(input.name(), refusal));
     match command {
-        Command::Run { input, json, csv, by_replication, jobs } => {
-            let (_, scenario) = load(&input)?;
-            let tally = runner::run(&scenario, jobs, by_replication)?;
-            let (outline, results) = (&scenario.outline, tally.results());
-            print(&match (json, csv, by_replication) {
-                (true, ..) => results.to_json(),
-                (_, true, true) => report::to_csv_by_replication(outline, &tally),
-                (_, true, false) => report::to_csv(outline, results),
-                _ => to_text(outline, results),
-            })?;
-            warn(outline, results);
-            Ok(())
+        Command::Examples { name: None, destination } => destination.write(&examples::list())?,
+        Command::Examples { name: Some(name), destination } => {
+            destination
+                .write(examples::named(&name).ok_or_else(|| Failure::Refused(vec![examples::unknown(&name)]))?)?;
         }
-        Command::Draw { input, options } => {
-            let (_, scenario) = load(&input)?;
+        Command::Run { input, presentation, threads, shard: None } => {
+            let scenario = input.load().map_err(Failure::Refused)?.1;
+            presentation.destination.check()?;
+            let mut tally = presentation.tally(&scenario.outline);
+            threads.run(&scenario, Part::WHOLE, |output| tally.add([output]))?;
+            presentation.write(&scenario.outline, &tally)?;
+        }
+        Command::Run { input, presentation, threads, shard: Some(part) } => {
+            let (document, scenario) = input.load().map_err(Failure::Refused)?;
+            presentation.destination.check()?;
+            let mut outputs = Vec::new();
+            threads.run(&scenario, part, |output| outputs.push(output))?;
+            presentation.destination.write(&Shard::new(part, &document, &scenario.outline, outputs).to_line())?;
+        }
+        Command::Merge { parts, presentation } => {
+            let (outline, outputs) = shard::gather(&parts).map_err(Failure::Refused)?;
+            let mut tally = presentation.tally(&outline);
+            tally.add(outputs);
+            presentation.write(&outline, &tally)?;
+        }
+        Command::Draw { input, options, threads } => {
+            let scenario = input.load().map_err(Failure::Refused)?.1;
             let point = options.check(&scenario)?;
-            let tally = runner::run(&scenario, None, false)?;
-            warn(&scenario.outline, tally.results());
-            print(&options.write(&scenario, tally.results(), point)?)
+            let mut tally = Tally::new(&scenario.outline);
+            threads.run(&scenario, Part::WHOLE, |output| tally.add([output]))?;
+            presentation::warn(&scenario.outline, tally.results());
+            output::print(&options.write(&scenario, tally.results(), point)?)?;
         }
-        Command::Schema => print(&format!("{:#}\n", json_schema())),
-        Command::Link { input, base } => {
-            let fragment = link::fragment(&load(&input)?.0);
+        Command::Link { input, base, destination } => {
+            let fragment = link::fragment(&input.load().map_err(Failure::Refused)?.0);
             if fragment.len() > link::LONGEST_FOR_MAIL {
-                tell(&format!(
-                    "warning: the link has {}, and chat or mail may cut it off",
-                    words::counted(fragment.len(), "character")
-                ));
+                let length = words::counted(fragment.len(), "character");
+                tell(&format!("warning: the link has {length}, and chat or mail may cut it off"));
             }
-            print(&format!("{}#{fragment}\n", base.split('#').next().unwrap_or_default()))
+            destination.write(&format!("{}#{fragment}\n", base.split('#').next().unwrap_or_default()))?;
         }
+        Command::Schema { destination } => destination.write(&format!("{:#}\n", json_schema()))?,
     }
-}
-
-fn warn(outline: &Outline, results: &Results) {
-    report::warnings(outline, results).iter().for_each(|warning| tell(&format!("warning: {warning}")));
-}
-
-fn to_text(outline: &Outline, results: &Results) -> String {
-    let mut paragraphs: Vec<String> = outline.title.iter().map(|title| words::printable(title) + "\n").collect();
-    paragraphs.extend(outline.previews.iter().map(|preview| words::printable(preview) + "\n"));
-    if outline.sweep.axes.is_empty() {
-        paragraphs.extend(report::answer(outline, results, 0).map(|answer| words::printable(&answer) + "\n"));
-        paragraphs.push(Table::of_point(outline, &results.points[0]).to_text());
-    } else {
-        paragraphs.push(Table::of_sweep(outline, results, 0..results.points.len()).to_text());
-    }
-    paragraphs.join("\n")
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-fn print(text: &str) -> Result<(), Failure> {
-    let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::Other(format!("cannot write the output: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Unlike `eprintln!`, this does not panic when nobody listens.
-fn tell(message: &str) {
-    _ = writeln!(io::stderr(), "{}", words::printable(message));
+    Ok(())
 }

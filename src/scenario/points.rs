@@ -13,11 +13,12 @@ use crate::sim::Run;
 const MOST_PREVIEWS: usize = 8;
 
 impl Scenario {
-    #[doc(hidden)]
+    #[cfg(feature = "internals")]
     pub fn outline(&self) -> &Outline {
         &self.outline
     }
 
+    // Without `internals`, nobody outside can make a `Document`.
     #[doc(hidden)]
     pub fn new(document: &Document) -> Result<Self, Refusal> {
         let study = StudyKind::of(&document.value).map_err(|problems| document.refusal(problems))?;

@@ -28,7 +28,7 @@ pub struct Axis {
 
 impl Axis {
     /// The number of steps, which is never 0.
-    #[expect(clippy::len_without_is_empty)]
+    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.values.len()
     }

@@ -104,13 +104,13 @@ impl Tally {
         let result = &mut self.results.points[point];
         for measure in self.measures {
             match solution.values.iter().find(|(name, _)| name == measure.name) {
-                Some(&(_, Analytic::Exact(value))) if value.is_finite() => {
+                Some(&(_, Analytic::Exact(value))) => {
                     result.metrics.entry(measure.name).or_default().exact = Some(value)
                 }
-                Some(&(_, Analytic::Approx(value))) if value.is_finite() => {
+                Some(&(_, Analytic::Approx(value))) => {
                     result.metrics.entry(measure.name).or_default().approx = Some(value)
                 }
-                _ => {}
+                None => {}
             }
         }
         // Findings of runs may have come first. They go behind the solution, so that the order is always the same.

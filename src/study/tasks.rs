@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::models::{Lookup, Trial, stages};
 use crate::scenario::{Outline, Point, Scenario};
-use crate::sim::{Cache, Record, Solution};
+use crate::sim::{Analytic, Cache, Record, Solution};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -29,7 +29,12 @@ impl Task {
         let (Self::Solve(point) | Self::Replicate(point, _)) = self;
         let Point { run, model } = &scenario.points[point as usize];
         match self {
-            Self::Solve(_) => Output::Solved(point, Box::new(stages(model).solve(run, cache))),
+            Self::Solve(_) => {
+                let mut solution = stages(model).solve(run, cache);
+                // What cannot be known is left out.
+                solution.values.retain(|(_, Analytic::Exact(value) | Analytic::Approx(value))| value.is_finite());
+                Output::Solved(point, Box::new(solution))
+            }
             Self::Replicate(_, replication) => {
                 Output::Replicated(point, replication, stages(model).replicate(Trial { run, replication, cache }))
             }

@@ -70,9 +70,9 @@ pub fn read(root: &Entry, mut run: Option<&mut Run>, shared: &mut Shared) -> Opt
     Some(Model::Allocation(settings.into()))
 }
 
+#[cfg(feature = "internals")]
 impl Scenario {
     /// The settings of a point, if this is an allocation study.
-    #[doc(hidden)]
     pub fn allocation(&self, point: usize) -> Option<Arc<Settings>> {
         if let Model::Allocation(settings) = &self.points.get(point)?.model { Some(settings.clone()) } else { None }
     }

@@ -1,16 +1,32 @@
 //! The command line.
 
+mod installing;
+mod shards;
+#[cfg(unix)]
+mod writing;
+
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use headwater::{Scenario, scenario};
 
 use crate::support::{changed, example};
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_headwater");
+
+pub fn headwater(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    outcome(Command::new(PROGRAM).current_dir(folder).args(arguments).output().unwrap())
+}
+
+/// Runs a line of bash, with the program on the `PATH`.
+fn shell(folder: &Path, line: &str) -> (i32, String, String) {
+    let script = format!("set -o pipefail; PATH=$(dirname \"$0\"):$PATH; {line}");
+    outcome(Command::new("bash").current_dir(folder).args(["-c", &script, PROGRAM]).output().unwrap())
+}
+
 /// The exit status, the output and the messages.
-fn headwater(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_headwater")).current_dir(folder).args(arguments).output().unwrap();
+fn outcome(output: Output) -> (i32, String, String) {
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -113,17 +129,35 @@ fn the_exit_status_tells_a_refusal_from_a_result_and_from_misuse() {
 }
 
 #[test]
-fn a_reader_that_leaves_early_is_no_failure() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_headwater"));
-    command.args([
-        "run",
-        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/kurose-figure5.toml"),
-        "--json",
-        "--set",
-        "replications=2",
-    ]);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
+fn the_examples_are_listed_printed_and_run_from_any_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| shell(folder.path(), line);
+    let listed: Vec<String> = run("headwater examples | cut -d ' ' -f 1").1.lines().map(str::to_owned).collect();
+    assert_eq!(listed, scenario::examples().map(|example| example.1).collect::<Vec<_>>());
+    assert_eq!(run("headwater examples lindner-movable").1, example("lindner-movable"));
+
+    let wanted = (0, Scenario::parse(example("lindner-movable")).unwrap().run().to_json(), String::new());
+    assert_eq!(run("headwater run lindner-movable --json"), wanted);
+    assert_eq!(run("headwater examples lindner-movable | headwater run - --json"), wanted);
+    assert_eq!(run("headwater link lindner-movable > link.txt && headwater run link.txt --json"), wanted);
+    // The user's file comes before an example of the same name.
+    assert_eq!(run("headwater examples lindner-movable > kurose-cache && headwater run kurose-cache --json"), wanted);
+
+    for slip in ["headwater examples lindner-moveable", "headwater run examples/lindner-movable.toml"] {
+        let (status, _, messages) = run(slip);
+        assert!(status == 2 && messages.ends_with(" lindner-movable?\n"), "{messages}");
+    }
+}
+
+#[test]
+fn the_first_steps_in_the_help_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let (status, help, _) = headwater(folder.path(), &["--help"]);
+    let steps: Vec<&str> = help.lines().filter(|line| line.starts_with("  headwater ")).collect();
+    assert!(status == 0 && steps.len() > 3, "{help}");
+    for step in steps.iter().filter_map(|line| line.trim().split("  ").next()) {
+        let brevity = if step.contains(" run ") || step.contains(" draw ") { "--set replications=2" } else { "" };
+        assert_eq!(shell(folder.path(), &format!("{step} {brevity}")).0, 0, "{step}");
+    }
+    assert!(fs::read_to_string(folder.path().join("results.csv")).unwrap().contains(",status,metric,unit,mean,"));
 }

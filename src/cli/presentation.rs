@@ -1,0 +1,61 @@
+//! Results as a table, JSON or CSV, whether one run gave them or many shards.
+
+use super::output::{Destination, tell};
+use crate::base::words;
+use crate::report::{self, Table};
+use crate::scenario::Outline;
+use crate::study::{Results, Tally};
+
+#[derive(clap::Args)]
+pub struct Presentation {
+    /// Give the full results as JSON [default where --out ends in .json]
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Give every metric as CSV [default where --out ends in .csv]
+    #[arg(long)]
+    csv: bool,
+    /// With --csv, give each replication's values in place of their means
+    #[arg(long, requires = "csv")]
+    by_replication: bool,
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+impl Presentation {
+    /// An empty tally that keeps what will be needed.
+    pub fn tally(&self, outline: &Outline) -> Tally {
+        Tally::new(outline).keeping_records(self.by_replication)
+    }
+
+    pub fn write(&self, outline: &Outline, tally: &Tally) -> Result<(), String> {
+        let results = tally.results();
+        let is_named = |ending| !self.json && !self.csv && self.destination.has_ending(ending);
+        self.destination.write(&if self.json || is_named("json") {
+            results.to_json()
+        } else if self.by_replication {
+            report::to_csv_by_replication(outline, tally)
+        } else if self.csv || is_named("csv") {
+            report::to_csv(outline, results)
+        } else {
+            to_text(outline, results)
+        })?;
+        warn(outline, results);
+        Ok(())
+    }
+}
+
+pub fn warn(outline: &Outline, results: &Results) {
+    report::warnings(outline, results).iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
+
+fn to_text(outline: &Outline, results: &Results) -> String {
+    let mut paragraphs: Vec<String> = outline.title.iter().map(|title| words::printable(title) + "\n").collect();
+    paragraphs.extend(outline.previews.iter().map(|preview| words::printable(preview) + "\n"));
+    if outline.sweep.axes.is_empty() {
+        paragraphs.extend(report::answer(outline, results, 0).map(|answer| words::printable(&answer) + "\n"));
+        paragraphs.push(Table::of_point(outline, &results.points[0]).to_text());
+    } else {
+        paragraphs.push(Table::of_sweep(outline, results, 0..results.points.len()).to_text());
+    }
+    paragraphs.join("\n")
+}
