@@ -20,6 +20,8 @@ mod page;
 #[cfg(not(target_arch = "wasm32"))]
 mod peers;
 #[cfg(not(target_arch = "wasm32"))]
+mod readers;
+#[cfg(not(target_arch = "wasm32"))]
 mod routing;
 #[cfg(not(target_arch = "wasm32"))]
 mod timing;
@@ -30,6 +32,7 @@ fn main() {
         allocation::measure();
         routing::measure();
         mesh::measure();
+        readers::measure();
         examples::measure();
         peers::measure();
         page::measure();

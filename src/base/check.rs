@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::quantity::{self, Dimension};
 use super::schema::{Absent, Field, Kind, Range};
-use super::{Path, Problem, Problems, words};
+use super::{Path, Problem, Problems, limits, words};
 
 pub fn check(value: &Value, kind: &'static Kind, path: &Path, problems: &Problems) {
     if problems.is_full() {
@@ -123,6 +123,8 @@ fn bounds(range: Range, number: f64, dimension: Option<Dimension>) -> String {
         "above 0".to_owned()
     } else if number < range.least && range.most > 1e9 {
         format!("at least {}", show(range.least))
+    } else if range.most == limits::SECONDS {
+        "at most 100 years, which is the limit".to_owned()
     } else {
         format!("from {} to {}", show(range.least), show(range.most))
     }

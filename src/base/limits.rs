@@ -24,8 +24,22 @@ pub const EVENTS: f64 = 1e9;
 pub const SECONDS: f64 = 100.0 * 365.25 * 86_400.0;
 /// Bytes in a scenario, a named file, or a link once inflated.
 pub const FILE_BYTES: usize = 128 << 20;
+/// Words, signs and line ends in TOML, JSON, GML or XML.
+pub const TOKENS: u64 = 10_000_000;
+/// Columns of a table, and keys that GraphML declares.
+pub const COLUMNS: usize = 1_000;
 /// Problems reported in one refusal.
 pub const PROBLEMS: usize = 100;
+
+/// The message for something that has more than `most` of `things`.
+pub fn too_many(most: u64, things: &str) -> String {
+    format!("has more than {} {things}, which is the limit", super::words::grouped(most))
+}
+
+/// The message for something that is past [`NESTING`].
+pub fn too_deep() -> String {
+    format!("is nested more than {NESTING} levels deep, which is the limit")
+}
 
 /// The message for something that is past [`FILE_BYTES`].
 pub fn too_many_bytes(subject: &str) -> String {

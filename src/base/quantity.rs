@@ -93,7 +93,9 @@ impl Dimension {
             return self.bare(number);
         }
         match self.scale(&unit) {
-            Some((times, over)) => Ok(number * times / over),
+            Some((times, over)) => {
+                Some(number * times / over).filter(|value| value.is_finite()).ok_or("is too large".into())
+            }
             None if unit.starts_with(',') => Err(format!("{}, with a decimal point and no comma", expected())),
             None => Err(format!("{}; {:?} is not a unit of that", expected(), words::shorten(&unit, 20))),
         }
@@ -185,16 +187,18 @@ fn rate(unit: &str) -> Option<Scale> {
 }
 
 fn size(unit: &str) -> Option<Scale> {
-    const UNITS: [(&str, f64); 10] = [
+    const UNITS: [(&str, f64); 12] = [
         ("bytes", 8.0),
         ("Bytes", 8.0),
         ("byte", 8.0),
         ("Byte", 8.0),
+        ("BYTE", 8.0),
         ("B", 8.0),
         ("bits", 1.0),
         ("Bits", 1.0),
         ("bit", 1.0),
         ("Bit", 1.0),
+        ("BIT", 1.0),
         ("b", 1.0),
     ];
     let (prefix, bits) = UNITS.iter().find_map(|&(name, bits)| Some((unit.strip_suffix(name)?, bits)))?;
@@ -266,6 +270,7 @@ mod tests {
             (Speed, "36 km/h", 10.0),
             (BitRate, "2Mbps", 2e6),
             (BitRate, "2 MBps", 16e6),
+            (BitRate, "2 KBIT/S", 2e3),
             (BitRate, "1 kB / s", 8e3),
         ];
         for (dimension, text, value) in cases {
@@ -282,6 +287,7 @@ mod tests {
             (Time, "1,5 s", "decimal point"),
             (Time, "1 000 s", "not a unit"),
             (Time, "1e999 s", "must be a time"),
+            (Time, "1e308 y", "too large"),
             (Size, "2 Mbit/s", "not a unit"),
             (Rate, "", "must be a rate"),
         ];

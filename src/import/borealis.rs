@@ -4,7 +4,7 @@ use roxmltree::Node;
 use serde_json::{Map, Value, json};
 
 use super::xml::Xml;
-use crate::base::words;
+use crate::base::{limits, words};
 
 /// The query as an allocation scenario.
 pub fn read(text: &str) -> Result<Value, String> {
@@ -14,6 +14,15 @@ pub fn read(text: &str) -> Result<Value, String> {
         return Err(format!(
             "the text is XML with the root <{root}>, and not a Borealis query; a network belongs in network.file"
         ));
+    }
+    let outputs: usize = xml.named("box").map(|node| children(node, "out").count().max(1)).sum();
+    if (xml.named("input").count() + outputs + xml.named("output").count()) as u64 > limits::OPERATORS {
+        return Err(format!("the query {}", limits::too_many(limits::OPERATORS, "operators")));
+    }
+    if let Some(node) = xml.named("box").find(|node| node.children().filter(Node::is_element).count() > limits::COLUMNS)
+    {
+        let cause = limits::too_many(limits::COLUMNS as u64, "streams and parameters");
+        return Err(format!("line {}: the box {cause}", xml.line(node)));
     }
     let needed = |node: Node, key: &str| {
         let missing = || format!("line {}: <{}> has no {key}", xml.line(node), node.tag_name().name());

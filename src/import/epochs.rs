@@ -1,6 +1,6 @@
 //! Turns a file's column of epochs or times into epochs.
 
-use super::cells::Numbers;
+use super::cells::{self, Evidence, Numbers};
 use super::dates;
 use crate::base::quantity::Dimension;
 use crate::base::words;
@@ -8,6 +8,8 @@ use crate::query::logic::DateOrder;
 
 /// The parts into which a period is cut, to find where motes do not sample.
 const PHASES: usize = 60;
+
+const NO_EPOCH: &str = "is not an epoch, which is a whole number from 0";
 
 /// A column of epochs or times, as it is read.
 #[derive(Default)]
@@ -19,7 +21,7 @@ pub struct Stamps {
     /// The first line and cell where it does.
     doubtful: Option<(usize, String)>,
     lines: Vec<u32>,
-    numbers: Numbers,
+    pub numbers: Numbers,
     has_dates: Option<bool>,
 }
 
@@ -37,15 +39,15 @@ impl Stamps {
 
     pub fn add(&mut self, cell: &str, line: usize, is_time: bool) -> Result<(), String> {
         let fault = |cause: &str| format!("line {line}: {:?} {cause}", words::shorten(cell, 40));
-        let number = (!cell.contains(':')).then(|| self.numbers.read(cell, line)).flatten();
+        let number = (!cell.contains(':')).then(|| self.numbers.read(cell, line, self.values.len())).flatten();
         let both = match number {
-            Some(epoch) if !is_time && (epoch.fract() != 0.0 || !(0.0..1e15).contains(&epoch)) => None,
+            Some(epoch) if !is_time && !(0.0..1e15).contains(&epoch) => None,
             Some(number) => Some([number; 2]),
             None => dates::parse(cell).filter(|_| is_time),
         };
         let [day_first, month_first] = both.ok_or_else(|| match is_time {
             true => fault("is not a time; write it as 2024-03-01 14:05:00, or in Unix seconds"),
-            false => fault("is not an epoch, which is a whole number from 0"),
+            false => fault(NO_EPOCH),
         })?;
         if *self.has_dates.get_or_insert(number.is_none()) != number.is_none() {
             return Err(fault("mixes dates and plain numbers in one column; use one of them"));
@@ -58,6 +60,15 @@ impl Stamps {
         self.values.push(day_first);
         self.lines.push(line as u32);
         Ok(())
+    }
+
+    /// Decides what the marks in numbers such as 1,200 mean, once all of the `file` has been read.
+    pub fn settle_marks(&mut self, file: Evidence, expects_commas: bool, is_time: bool) -> Result<(), String> {
+        for row in if is_time { self.numbers.settle(file, expects_commas)? } else { self.numbers.settle_as_whole() } {
+            self.values[row as usize] = cells::regrouped(self.values[row as usize]);
+        }
+        let broken = self.values.iter().zip(&self.lines).find(|(epoch, _)| !is_time && epoch.fract() != 0.0);
+        broken.map_or(Ok(()), |(epoch, line)| Err(format!("line {line}: \"{epoch}\" {NO_EPOCH}")))
     }
 
     /// Keeps the reading of dates such as 01/02/2024 that is stated, or that the others leave.

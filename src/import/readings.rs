@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{self, Numbers};
+use super::cells::{self, Evidence, Numbers};
 use super::epochs::Stamps;
-use super::table::{self, Heading};
+use super::table::{self, ABOVE_HEADER, Heading};
 use crate::base::{Order, limits, words};
 use crate::query::expression::EMPTY;
 use crate::query::logic::DateOrder;
@@ -17,9 +17,6 @@ const ROLES: [&[&str]; 4] = [
     &["time", "timestamp", "datetime", "unixtime", "ts"],
     &["date"],
 ];
-/// A title and notes may stand above the header, on up to this many lines.
-const ABOVE_HEADER: usize = 20;
-const MOST_COLUMNS: usize = 1_000;
 
 /// What a source says of its file.
 #[derive(Clone, Debug, Default)]
@@ -93,8 +90,8 @@ impl Layout {
         });
         let stamp: Vec<usize> = epoch.map_or([date, time].into_iter().flatten().collect(), |epoch| vec![epoch]);
         let node = node.filter(|_| !stamp.is_empty())?;
-        if filled > MOST_COLUMNS {
-            return Some(Err(format!("has more than {MOST_COLUMNS} columns, which is the limit")));
+        if filled > limits::COLUMNS {
+            return Some(Err(limits::too_many(limits::COLUMNS as u64, "columns")));
         }
         let named = || (0..filled).filter(|&column| !headings[column].name.is_empty());
         let twice = named().find(|&column| headings[..column].iter().any(|other| other.name == headings[column].name));
@@ -128,6 +125,8 @@ struct Body {
     ids: BTreeMap<String, u32>,
     words: BTreeMap<String, u32>,
     cut_off: Vec<usize>,
+    /// The first line that sums up others.
+    total: Option<usize>,
 }
 
 struct Reader<'a> {
@@ -165,7 +164,10 @@ fn near_twins(texts: &BTreeMap<String, u32>) -> Option<String> {
 
 impl Reader<'_> {
     fn add(&mut self, line: usize, cells: &[&str]) -> Result<(), String> {
-        if let Some(layout) = &self.layout {
+        if let Some(layout) = &mut self.layout {
+            if self.body.nodes.is_empty() && table::take_units(&mut layout.headings, layout.node, cells) {
+                return Ok(());
+            }
             return self.body.add(layout, self.as_text, line, cells);
         }
         let stated: Vec<&str> = self.options.columns.iter().map(String::as_str).collect();
@@ -187,6 +189,10 @@ impl Body {
         if cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(format!("line {line}: has {} cells, and there are {width} columns", cells.len()));
         }
+        if table::is_total(cells[0]) && (layout.stamp.contains(&0) || layout.node == 0) {
+            self.total.get_or_insert(line);
+            return Ok(());
+        }
         if cells.len() < width || [layout.node].iter().chain(&layout.stamp).any(|&column| cells[column].is_empty()) {
             self.cut_off.push(line);
             return Ok(());
@@ -200,14 +206,11 @@ impl Body {
         }
         self.nodes.push(index_in(&mut self.ids, cells[layout.node]));
         if self.ids.len() as u64 > limits::NODES {
-            return Err(format!(
-                "line {line}: has more than {} nodes, which is the limit",
-                words::grouped(limits::NODES)
-            ));
+            return Err(format!("line {line}: {}", limits::too_many(limits::NODES, "nodes")));
         }
         for (place, (column, &index)) in self.columns.iter_mut().zip(&layout.attributes).enumerate() {
             let (cell, is_text) = (cells[index], as_text.iter().any(|mixed| mixed.0 == place));
-            let number = if is_text { None } else { column.numbers.read(cell, line) };
+            let number = if is_text { None } else { column.numbers.read(cell, line, self.nodes.len() - 1) };
             column.has_numbers |= number.is_some();
             self.values.push(number.or_else(|| cells::is_empty(cell).then_some(EMPTY)).unwrap_or_else(|| {
                 column.first_text.get_or_insert_with(|| (line, words::shorten(cell, 30)));
@@ -231,6 +234,25 @@ impl Body {
         Ok(mixed)
     }
 
+    /// Decides what the marks in numbers such as 1,200 mean, and notes where they group thousands.
+    fn settle_marks(&mut self, layout: &Layout, has_semicolons: bool) -> Result<Vec<String>, String> {
+        let file = Evidence::of(self.columns.iter().map(|column| &column.numbers).chain([&self.stamps.numbers]));
+        self.stamps.settle_marks(file, has_semicolons, layout.is_time)?;
+        let mut notes = Vec::new();
+        for (place, Column { numbers, .. }) in self.columns.iter().enumerate() {
+            let rows = numbers.settle(file, has_semicolons)?;
+            if let Some(line) = numbers.doubtful_line().filter(|_| !rows.is_empty()) {
+                let name = &layout.headings[layout.attributes[place]].name;
+                notes
+                    .push(format!("has marks in {name} that were taken for thousands separators, from line {line} on"));
+            }
+            for index in rows.into_iter().map(|row| row as usize * self.columns.len() + place) {
+                self.values[index] = cells::regrouped(self.values[index]);
+            }
+        }
+        Ok(notes)
+    }
+
     fn finish(
         mut self,
         layout: &Layout,
@@ -242,7 +264,7 @@ impl Body {
             let first = self.cut_off.first().map(|line| format!(": all are cut off, from line {line} on"));
             return Err(format!("has no readings{}", first.unwrap_or_default()));
         }
-        self.columns.iter().try_for_each(|column| column.numbers.settle(has_semicolons))?;
+        let mut notes = self.settle_marks(layout, has_semicolons)?;
         let unit = layout.headings[layout.stamp[0]].unit.as_str();
         let period = options.period.ok_or("has times, so its source needs a period or a rate");
         let timing = if layout.is_time { Some((unit, period?)) } else { None };
@@ -267,7 +289,7 @@ impl Body {
         });
 
         let name = |place: usize| layout.headings[layout.attributes[place]].name.clone();
-        let (repeated, mut notes) = (rows - order.len(), Vec::new());
+        let repeated = rows - order.len();
         if repeated > 0 {
             let (count, line) = (words::counted(repeated, "repeated row"), self.stamps.line(first_repeat));
             notes.push(format!("has {count}, from line {line} on; a node's first reading in each epoch is kept"));
@@ -276,6 +298,7 @@ impl Body {
             let count = words::counted(self.cut_off.len(), "cut-off row");
             notes.push(format!("has {count}, from line {line} on; such rows are left out"));
         }
+        notes.extend(self.total.map(|line| format!("has totals on line {line}; such rows are left out")));
         for (place, line, cell) in as_text {
             notes.push(format!("has {cell:?} among numbers on line {line}, so {} is read as text", name(*place)));
         }

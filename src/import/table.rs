@@ -2,37 +2,12 @@
 
 use std::io::{Cursor, SeekFrom};
 
-/// One line that is neither empty nor a comment.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    pub line: usize,
-    /// Trimmed, and without the empty ones at the end.
-    pub cells: Vec<String>,
-}
+use super::cells;
+use crate::base::limits;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Table {
-    pub rows: Vec<Row>,
-    /// Semicolons are what spreadsheets write where the comma is the decimal mark.
-    has_decimal_commas: bool,
-}
-
-impl Table {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let (delimiter, mut rows) = (delimiter(text), Vec::new());
-        each_row(text, delimiter, &mut |line, cells| {
-            let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-            rows.push(Row { line, cells: cells[..filled].iter().map(|&cell| cell.to_owned()).collect() });
-            Ok(())
-        })?;
-        Ok(Self { rows, has_decimal_commas: delimiter == Some(b';') })
-    }
-
-    /// A cell that starts with a number, with its decimal mark as a point.
-    pub fn with_decimal_point(&self, cell: &str) -> String {
-        if self.has_decimal_commas { cell.replacen(',', ".", 1) } else { cell.to_owned() }
-    }
-}
+/// A title and notes may stand above the header, on up to this many lines.
+pub const ABOVE_HEADER: usize = 20;
+const MOST_CELLS: usize = 100 * limits::COLUMNS;
 
 /// A column's heading, such as `Air Temp (°C)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,17 +19,41 @@ pub struct Heading {
 
 impl Heading {
     pub fn of(cell: &str) -> Self {
-        let (name, unit) = cell.split_once(['(', '[']).unwrap_or((cell, ""));
+        let (name, unit) = cell.split_once(['(', '[', '（']).unwrap_or((cell, ""));
         let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        Self { name: words.join("_").to_lowercase(), unit: unit.trim_end_matches([')', ']']).trim().to_owned() }
+        Self { name: words.join("_").to_lowercase(), unit: unit.trim_end_matches([')', ']', '）']).trim().to_owned() }
     }
+}
+
+/// Takes the units from the row below a header, if it is a row of units: one that has no number, and nothing in the
+/// column of `ids`.
+pub fn take_units(headings: &mut [Heading], ids: usize, cells: &[&str]) -> bool {
+    let has_number =
+        cells.iter().any(|cell| cell.trim_start_matches(['-', '+', '−', '.']).starts_with(char::is_numeric));
+    let is_units = !has_number && cells.get(ids).is_none_or(|id| cells::is_empty(id));
+    for (heading, cell) in headings.iter_mut().zip(cells).filter(|(_, cell)| is_units && !cells::is_empty(cell)) {
+        heading.unit = cell.trim_matches(['(', '[', ')', ']']).to_owned();
+    }
+    is_units
+}
+
+/// The cells without the empty ones at the end.
+pub fn filled<'a>(cells: &'a [&'a str]) -> &'a [&'a str] {
+    &cells[..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)]
+}
+
+/// Whether a row that starts with this cell sums up the others.
+pub fn is_total(cell: &str) -> bool {
+    ["total", "sum", "mean", "average"].iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Each line that is neither empty nor a comment, with its number. A spreadsheet's `sep=;` counts as a comment.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|&(number, line)| {
         let line = line.trim_start();
-        let is_comment = line.starts_with('#') && !line.starts_with("#N/A") || number == 1 && line.starts_with("sep=");
+        let is_error =
+            || ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NUM!", "#NAME?"].iter().any(|error| line.starts_with(error));
+        let is_comment = line.starts_with('#') && !is_error() || number == 1 && line.starts_with("sep=");
         !line.is_empty() && !is_comment
     })
 }
@@ -79,6 +78,12 @@ pub fn each_row(text: &str, delimiter: Option<u8>, visit: Visit) -> Result<(), S
     for (line, text) in lines(text) {
         let mut visit =
             |cells: &[&str]| if cells.iter().all(|cell| cell.is_empty()) { Ok(()) } else { visit(line, cells) };
+        // A spreadsheet may pad its rows with some thousands of empty cells.
+        if text.len() > MOST_CELLS
+            && text.bytes().filter(|&byte| byte == delimiter.unwrap_or(b' ')).count() > MOST_CELLS
+        {
+            return Err(format!("line {line}: {}", limits::too_many(limits::COLUMNS as u64, "columns")));
+        }
         cells.clear();
         match delimiter {
             None => cells.extend(text.split_whitespace()),

@@ -12,8 +12,11 @@ pub struct Xml<'a> {
 impl<'a> Xml<'a> {
     /// A DOCTYPE is read past, and never fetched.
     pub fn parse(text: &'a str) -> Result<Self, String> {
+        if text.bytes().filter(|byte| b"<>=\n".contains(byte)).count() as u64 > limits::TOKENS {
+            return Err(limits::too_many(limits::TOKENS, "words and signs"));
+        }
         if depth(text) > limits::NESTING {
-            return Err(format!("is nested more than {} levels deep, which is the limit", limits::NESTING));
+            return Err(limits::too_deep());
         }
         if text.contains("<!ENTITY") {
             return Err("declares XML entities, which are not read; write their text in place".to_owned());

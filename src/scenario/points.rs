@@ -72,8 +72,9 @@ fn limit_size(root: &Entry, sweep: &Sweep) -> Option<()> {
     root.get("sweep").require(bytes * sweep.point_count() as u64 <= limits::SWEPT_BYTES, || {
         let most = words::grouped(limits::SWEPT_BYTES / bytes);
         format!(
-            "has {}, and the limit for a scenario of this size is {most}",
-            words::counted(sweep.point_count(), "point")
+            "has {}, and the limit for a scenario of this size is {most}: {} divided by its bytes",
+            words::counted(sweep.point_count(), "point"),
+            words::grouped(limits::SWEPT_BYTES)
         )
     })
 }

@@ -6,59 +6,17 @@ use headwater::scenario::Document;
 use proptest::prelude::*;
 use serde_json::json;
 
+use crate::parsers::{mutated, seeds};
 use crate::support::{assert_near, assert_refusals, changed, exact, example, mean, point, run, seeded};
 
-const GRAPHML: &str = r#"<?xml version="1.0"?>
-<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-  <key id="d0" for="node" attr.name="Latitude"/><key id="d1" for="node" attr.name="Longitude"/>
-  <key id="d2" for="edge" attr.name="LinkSpeedRaw"/><key id="d3" for="node" attr.name="id"/>
-  <graph edgedefault="undirected">
-    <node id="a"><data key="d0">50</data><data key="d1">4</data><data key="d3">9</data></node>
-    <node id="b"><data key="d0">51</data><data key="d1">4</data><data key="d3">9</data></node>
-    <node id="c"/>
-    <edge source="a" target="b"><data key="d2">1000</data></edge>
-    <edge source="b" target="a"><data key="d2">3000</data></edge>
-    <edge source="b" target="c"/>
-    <edge source="c" target="c"/>
-  </graph>
-</graphml>"#;
-
-const GML: &str = r#"# A comment
-Creator "a [test]"
-graph [
-  node [ id "a" label "same" graphics [ x 0 y 0 ] ]
-  node [ id "b" label "same" ] node [ id "c" ]
-  edge [ source "a" target "b" LinkSpeedRaw 1000.0 ] edge [ source "a" target "b" LinkSpeedRaw 3e3 ]
-  edge [ source "b" target "c" ]
-]"#;
-
-const NETJSON: &str = r#"{ "type": "NetworkGraph", "metric": "ETX", "nodes": [{ "id": "a" }, { "id": "b" }, { "id": "c" }],
-  "links": [{ "source": "a", "target": "b", "cost": 4 }, { "source": "c", "target": "b", "cost": 1.0 }] }"#;
+const GRAPHML: &str = include_str!("../seeds/network/zoo.graphml");
+const GML: &str = include_str!("../seeds/network/zoo.gml");
+const NETJSON: &str = include_str!("../seeds/network/netjson.json");
 
 /// Node 1 leaves node 0 at 10 m/s from 10 s, and turns back at 30 s, half way. It is out of a range of 100 m from 20 s to 40 s.
-const NS2: &str = r#"$ns_ at 30.0 "$node_(1) setdest 0 0 10"
-$ns_ at 10.0 "$node_(1) setdest -400 0 10"
-$god_ set-dist 0 1 1
-# $ns_ at 5.0 "$node_(0) setdest 999 0 99"
-$node_(0) set X_ 0
-$node_(0) set Y_ 0
-$node_(1) set Y_ 0
-$node_(1) set X_ 0
-$node_(1) set Z_ 0
-"#;
+const NS2: &str = include_str!("../seeds/network/ns2.tcl");
 const BONNMOTION: &str = "0.0 0.0 0.0\n0.0 0.0 0.0 10.0 0.0 0.0 30.0 -200.0 0.0 50.0 0.0 0.0\n";
-
-const BOREALIS: &str = r#"<?xml version="1.0"?>
-<!DOCTYPE borealis SYSTEM "never/fetched.dtd">
-<borealis>
-  <input stream="Readings" schema="Reading"/><output stream="Alerts" schema="Alert"/>
-  <schema name="Reading"><field name="time" type="int"/><field name="room" type="int"/><field name="heat" type="double"/></schema>
-  <box name="warm" type="filter"><in stream="Means"/><out stream="Alerts"/><parameter name="expression.0" value="room == 2"/></box>
-  <box name="mean" type="aggregate"><in stream="Readings"/><out stream="Means"/>
-    <parameter name="aggregate-function.0" value="avg(heat)"/><parameter name="aggregate-function-output-name.0" value="level"/>
-    <parameter name="group-by" value="room"/><parameter name="window-size" value="4"/><parameter name="advance" value="2"/>
-  </box>
-</borealis>"#;
+const BOREALIS: &str = include_str!("../seeds/borealis/aggregate.xml");
 
 fn survey(text: &str) -> Result<Survey, String> {
     Survey::read(text.as_bytes(), &[])
@@ -123,6 +81,11 @@ fn positions_as_people_save_them_are_the_same() {
     let texts = [
         "Site survey\n\nY [m];Node ID;X (km);\n2;a;1,5;\n;;;\n-4,5;\"b\";0;\n",
         "# measured\nid\tx\ty\na\t1.5 km\t2\nb\t0\t-4.5\n",
+        "id,x,y\na,\"1,500\",2\nb,0,-4.5\n",
+        "id;x;y\na;1.500;2\nb;0;-4,5\n",
+        "id\tx\ty\na\t1\u{a0}500,0\t２\nb\t0\t−4,5\n",
+        "```csv\nid,x,y\n,km,-\na,1.5,2\nb,0,-4.5\n```\n",
+        "# From NumPy\n# id y x\na 2 1.5e+03\nb -4.5 0\n",
         "a  1500 2\n b 0 -4.5\n",
         "id,x,y\na,1500,2\nb,0,-4.5\nTotal,1500,-2.5\n",
     ];
@@ -185,7 +148,10 @@ fn what_could_be_misread_is_refused_with_its_line_and_cause() {
         ("id,x,y\n\n\na,1,5,2,5\n", "line 4: has 5 cells"),
         ("id,x,y\na,1,2\n# note\nb,1", "line 4: has no y"),
         ("id,x,y\na,1,2\na,3,4\n", "line 3: node a is already at"),
-        ("id;x;y\na;1.234,5;2\n", "line 2: x = \"1.234,5\""),
+        ("id;x;y\na;950;2\nb;1.234;7\n", "line 3: \"1.234\" could have a decimal mark or a thousands separator"),
+        ("id,x,y\na,950,2\nb,\"1,234\",7\n", "line 3: \"1,234\" could have a decimal mark"),
+        ("id,x,y\n#REF!,#REF!,2\n", "line 2: x = \"#REF!\""),
+        ("id,lat,lon\na,50.5 S,3\n", "latitude = \"50.5 S\" must be a number"),
         ("id,x (deg),y\na,1,2\n", "\"deg\" is not a unit"),
         ("id,x,x,y\na,1,2,3\n", "two columns for x"),
         ("id,lat,lon\na,91,0\n", "latitude = \"91\" must be a number from -90 to 90"),
@@ -246,17 +212,10 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn a_damaged_file_is_read_or_refused_with_a_cause(
-        text in prop::sample::select(vec![GRAPHML, GML, NETJSON, NS2, BONNMOTION, BOREALIS, "id;x;y\na;1,5;2\nb;3;4\n", "1 2 0.5\n1 3 1\n"]),
-        cuts in prop::collection::vec((any::<prop::sample::Index>(), 0..8usize, r##"[\[\]<>"#,;.\n a-é0-9-]{0,3}"##), 1..4),
+    fn a_damaged_file_runs_or_is_refused_with_a_cause(
+        bytes in mutated([seeds("network"), seeds("borealis")].concat()),
     ) {
-        let mut text: Vec<char> = text.chars().collect();
-        for (place, length, insert) in cuts {
-            let start = place.index(text.len() + 1);
-            text.splice(start..text.len().min(start + length), insert.chars());
-        }
-        let text = String::from_iter(text);
-        for scenario in [on_files(&[text.as_bytes()], ["0", "1"], Some(100.0)), text] {
+        for scenario in [on_files(&[&bytes], ["0", "1"], Some(100.0)), String::from_utf8_lossy(&bytes).into()] {
             match Scenario::parse(&scenario) {
                 Ok(scenario) => prop_assert_eq!(scenario.run().points.len(), 1),
                 Err(refusal) => prop_assert!(!refusal.to_string().is_empty()),

@@ -53,14 +53,6 @@ fn a_wrapped_link_opens_and_a_newer_one_says_so() {
     assert!(link::open(&whole.replace("s=1.", "s=2.")).unwrap_err().to_string().contains("has version 2"));
 }
 
-#[test]
-fn a_small_link_that_inflates_past_the_limit_is_refused() {
-    use base64::Engine;
-    let compressed = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; 129 << 20], 1);
-    let link = format!("#s=1.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(compressed));
-    assert!(link::open(&link).unwrap_err().to_string().contains("over 128 MiB"));
-}
-
 proptest! {
     #![proptest_config(seeded(500))]
 

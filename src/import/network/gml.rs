@@ -2,6 +2,7 @@
 
 use super::graph::{self, Element};
 use super::{Survey, on_line};
+use crate::base::limits;
 
 pub fn is_gml(text: &str) -> bool {
     let start: Vec<&str> = tokens(text).take(40).map(|(_, token)| token).collect();
@@ -29,6 +30,9 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 pub fn read(text: &str) -> Result<Survey, String> {
+    if text.len() as u64 > limits::TOKENS && tokens(text).nth(limits::TOKENS as usize).is_some() {
+        return Err(limits::too_many(limits::TOKENS, "words and signs"));
+    }
     let (mut nodes, mut edges, mut is_directed) = (Vec::new(), Vec::<Element>::new(), false);
     // The keys of the lists that are open. Values in an inner list, such as `graphics`, belong to its node.
     let (mut open, mut element): (Vec<&str>, _) = (Vec::new(), Element::default());

@@ -4,6 +4,7 @@ use roxmltree::Node;
 
 use super::Survey;
 use super::graph::{self, Element};
+use crate::base::limits;
 use crate::import::xml::Xml;
 
 pub fn read(text: &str) -> Result<Survey, String> {
@@ -26,6 +27,9 @@ pub fn read(text: &str) -> Result<Survey, String> {
             ))
         })
         .collect();
+    if keys.len() > limits::COLUMNS {
+        return Err(limits::too_many(limits::COLUMNS as u64, "keys"));
+    }
     let element = |node: Node| {
         let own = node.attributes().map(|attribute| (attribute.name(), attribute.value()));
         let data = node

@@ -4,7 +4,6 @@ mod bonnmotion;
 mod gml;
 mod graph;
 mod graphml;
-mod gzip;
 mod lists;
 mod netjson;
 mod ns2;
@@ -56,8 +55,7 @@ pub struct Survey {
 impl Survey {
     /// `columns` names the fields of a list that has no header.
     pub fn read(bytes: &[u8], columns: &[String]) -> Result<Self, String> {
-        let text =
-            if bytes.starts_with(&gzip::MAGIC) { text::decode(&gzip::inflate(bytes)?)? } else { text::decode(bytes)? };
+        let text = text::decode(bytes)?;
         let mut survey = match text.trim_start().as_bytes().first() {
             None => return Err("is empty".to_owned()),
             Some(b'<') => graphml::read(&text),
@@ -71,7 +69,7 @@ impl Survey {
             return Err(format!("reads as {}, but has no nodes", survey.format));
         }
         if survey.nodes.len() as u64 > limits::NODES {
-            return Err(format!("has more than {} nodes, which is the limit", words::grouped(limits::NODES)));
+            return Err(limits::too_many(limits::NODES, "nodes"));
         }
         let is_loop = |link: &mut FoundLink| link.ends[0] == link.ends[1];
         let loops = survey.links.extract_if(.., is_loop).map(|link| link.line).collect::<Vec<_>>();
@@ -171,7 +169,12 @@ fn on_line(line: usize, cause: impl std::fmt::Display) -> String {
 
 /// The number that `text` gives for `field`.
 fn number(field: &str, text: &str, range: Range) -> Result<f64, String> {
-    text.trim().parse().ok().filter(|&number| range.contains(number)).ok_or_else(|| {
+    within(field, text, text.trim().parse().ok(), range)
+}
+
+/// The `number` that was read from `text`, if there is one in the range.
+fn within(field: &str, text: &str, number: Option<f64>, range: Range) -> Result<f64, String> {
+    number.filter(|&number| range.contains(number)).ok_or_else(|| {
         let bounds = if range.most < 1e9 {
             format!(" from {} to {}", range.least, range.most)
         } else if range.least >= 0.0 {

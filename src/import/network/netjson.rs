@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::graph::{self, Element};
 use super::{Survey, number};
 use crate::base::schema::Range;
+use crate::import::tokens;
 
 pub fn read(text: &str) -> Result<Survey, String> {
+    tokens::limit(text)?;
     let document: Value = serde_json::from_str(text).map_err(|error| format!("is not valid JSON: {error}"))?;
     let (Some(nodes), Some(links)) = (document["nodes"].as_array(), document["links"].as_array()) else {
         return Err("is JSON, but not a NetJSON NetworkGraph with nodes and links".to_owned());

@@ -109,7 +109,7 @@ fn track(start: Position, mut orders: Vec<(f64, Command)>) -> Vec<(f64, Position
         }
         track.push((time, here));
         match order {
-            Command::Go(to, speed) if speed > 0.0 => {
+            Command::Go(to, speed) if speed >= Range::POSITIVE.least => {
                 track.push((time + libm::hypot(to[0] - here[0], to[1] - here[1]) / speed, to))
             }
             Command::Go(..) => {}

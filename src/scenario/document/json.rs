@@ -14,7 +14,7 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> (Value, Lines) {
     let mut converter = Converter { text, starts: LineStarts::new(text), problems };
     match serde_json::from_str(text) {
         Ok(raw) => {
-            let (value, lines) = converter.value(raw, &Path::default());
+            let (value, lines) = converter.value(raw, &mut Path::default());
             (value, Lines { line: None, ..lines })
         }
         Err(error) => {
@@ -37,11 +37,12 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    fn value(&mut self, raw: &RawValue, path: &Path) -> (Value, Lines) {
+    fn value(&mut self, raw: &RawValue, path: &mut Path) -> (Value, Lines) {
         let line = self.starts.line(raw.get().as_ptr().addr() - self.text.as_ptr().addr());
         let mut lines = Lines { line: Some(line), ..Lines::default() };
         let converted =
             match raw.get().as_bytes()[0] {
+                _ if self.problems.len() >= limits::PROBLEMS => Ok(Value::Null),
                 _ if path.0.len() > limits::NESTING => Err(too_deep(line)),
                 b'n' => Err(Problem::at(path, Some(&Value::Null), "no key takes null; leave it out for its default")
                     .on_line(line)),
@@ -50,15 +51,16 @@ impl Converter<'_> {
         (converted.map_err(|problem| self.problems.push(problem)).unwrap_or_default(), lines)
     }
 
-    fn contents(&mut self, text: &str, path: &Path, lines: &mut Lines) -> serde_json::Result<Value> {
+    fn contents(&mut self, text: &str, path: &mut Path, lines: &mut Lines) -> serde_json::Result<Value> {
         let mut convert = |step: String, raw: &RawValue| {
-            let path = path.join(&step);
-            let (value, inner) = self.value(raw, &path);
+            path.0.push(step.clone());
+            let (value, inner) = self.value(raw, path);
             let line = inner.line;
-            if lines.inner.insert(step, inner).is_some() {
+            if lines.inner.insert(step, inner).is_some() && self.problems.len() < limits::PROBLEMS {
                 self.problems
-                    .push(Problem { line, ..Problem::at(&path, Some(&value), "is stated twice; keep one of them") });
+                    .push(Problem { line, ..Problem::at(path, Some(&value), "is stated twice; keep one of them") });
             }
+            path.0.pop();
             value
         };
         match text.as_bytes()[0] {

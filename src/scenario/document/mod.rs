@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::StudyKind;
 use super::address::Address;
 use crate::base::{Order, Path, Problem, Refusal, limits};
-use crate::import::{borealis, text};
+use crate::import::{borealis, text, tokens};
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -41,7 +41,7 @@ impl LineStarts {
 }
 
 fn too_deep(line: usize) -> Problem {
-    Problem::new(format!("is nested more than {} levels deep, which is the limit", limits::NESTING)).on_line(line)
+    Problem::new(limits::too_deep()).on_line(line)
 }
 
 impl Document {
@@ -54,10 +54,12 @@ impl Document {
         if text.len() > limits::FILE_BYTES {
             return Err(Problem::new(limits::too_many_bytes("the scenario")).into());
         }
-        let text = text::tidy(text);
+        let text = text::tidied(text);
         if text.trim_start().starts_with('<') {
             return Ok(Self { value: borealis::read(&text).map_err(Problem::new)?, lines: Lines::default() });
         }
+        tokens::limit(&text)
+            .map_err(|cause| Problem::new(format!("the scenario {cause}; give a large network as a file")))?;
         let mut problems = Vec::new();
         let parse = if text.trim_start().starts_with('{') { json::parse } else { toml::parse };
         let (value, lines) = parse(&text, &mut problems);

@@ -22,7 +22,7 @@ pub(super) fn parse(text: &str, problems: &mut Vec<Problem>) -> (Value, Lines) {
     if !problems.is_empty() {
         return (Value::Object(Map::new()), Lines::default());
     }
-    Converter { starts, problems }.table(table.into_inner(), &Path::default())
+    Converter { starts, problems }.table(table.into_inner(), &mut Path::default())
 }
 
 fn quoted(line: &str) -> String {
@@ -35,19 +35,27 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    fn table(&mut self, table: DeTable, path: &Path) -> (Value, Lines) {
+    fn table(&mut self, table: DeTable, path: &mut Path) -> (Value, Lines) {
         let (mut values, mut lines) = (Map::new(), Lines::default());
         for (key, value) in table {
             let line = self.starts.line(key.span().start);
             let key = key.into_inner().into_owned();
-            let (value, inner) = self.value(value, &path.join(&key));
+            let (value, inner) = self.inner(key.clone(), value, path);
             lines.inner.insert(key.clone(), Lines { line: Some(line), ..inner });
             values.insert(key, value);
         }
         (Value::Object(values), lines)
     }
 
-    fn value(&mut self, value: Spanned<DeValue>, path: &Path) -> (Value, Lines) {
+    /// The value one `step` below `path`.
+    fn inner(&mut self, step: String, value: Spanned<DeValue>, path: &mut Path) -> (Value, Lines) {
+        path.0.push(step);
+        let converted = self.value(value, path);
+        path.0.pop();
+        converted
+    }
+
+    fn value(&mut self, value: Spanned<DeValue>, path: &mut Path) -> (Value, Lines) {
         let line = self.starts.line(value.span().start);
         let mut lines = Lines::default();
         let refuse = |written: &dyn std::fmt::Display, cause: &str| Problem {
@@ -55,6 +63,7 @@ impl Converter<'_> {
             ..Problem::at(path, None, cause).on_line(line)
         };
         let converted = match value.into_inner() {
+            _ if self.problems.len() >= limits::PROBLEMS => Ok(Value::Null),
             _ if path.0.len() > limits::NESTING => Err(too_deep(line)),
             DeValue::String(text) => Ok(text.into()),
             DeValue::Boolean(flag) => Ok(flag.into()),
@@ -72,7 +81,7 @@ impl Converter<'_> {
             }
             DeValue::Array(items) => {
                 let items = items.into_iter().enumerate().map(|(index, item)| {
-                    let (value, inner) = self.value(item, &path.join(index));
+                    let (value, inner) = self.inner(index.to_string(), item, path);
                     lines.inner.insert(index.to_string(), inner);
                     value
                 });

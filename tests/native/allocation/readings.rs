@@ -93,7 +93,6 @@ fn what_is_ambiguous_is_refused_at_its_line() {
         (timed("time", ["45352.5"; 4]), "line 2: the time 45352.5 could be seconds, or a spreadsheet's days"),
         (timed("time", ["0", "1709334000000", "1", "2"]), "lines 2 and 3 are"),
         (timed("time", ["10:00", "noon", "11:00", "11:00"]), "line 3: \"noon\" is not a time"),
-        (CLEAN.replace("1200", "\"1,200\""), "line 5: \"1,200\" could have a decimal mark or a thousands separator"),
         (CLEAN.replace("1200", "12,5"), "line 5: has 5 cells"),
         (CLEAN.replace("1200", "error"), "line 5: temp = \"error\" is not a number"),
         (CLEAN.replace("1,1,lab", "1,1,\"lab"), "line 4: a quoted cell"),

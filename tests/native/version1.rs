@@ -1,0 +1,142 @@
+//! Links and scenario files of version 1, which every later release must open whole and reproduce.
+//!
+//! `tests/version1/` holds each example as it was released: `NAME.toml`, `NAME.link`, and its results in
+//! `NAME.json.gz`. `FREEZE=new cargo test --test native version1` adds the examples that are not there yet.
+//! `FREEZE=all` writes all anew, and is for the time before the first release only.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use headwater::scenario::{self, Document, link};
+use headwater::study::corrections;
+use headwater::{Metric, PointResult, Problem, Refusal, Results, Scenario, Status};
+use serde_json::{Map, Value, json};
+
+use crate::cli::headwater;
+
+/// Frozen values that were wrong: an example, and the start of their paths within each point, such as
+/// `metrics.latency`. An entry counts only if `study::corrections` warns the link's reader. The frozen files stay.
+const CORRECTED: &[(&str, &str)] = &[];
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version1")
+}
+
+fn output(arguments: &[&str]) -> String {
+    let (status, output, messages) = headwater(&folder(), arguments);
+    assert_eq!(status, 0, "{messages}");
+    output
+}
+
+fn results(file: &str) -> Value {
+    serde_json::from_str(&output(&["run", file, "--json"])).unwrap()
+}
+
+fn freeze(name: &str, text: &str) {
+    let (file, path) = (format!("{name}.toml"), |ending| folder().join(format!("{name}.{ending}")));
+    fs::write(path("toml"), text).unwrap();
+    fs::write(path("link"), output(&["link", &file, "--base", "https://example.org/headwater/"])).unwrap();
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(results(&file).to_string().as_bytes()).unwrap();
+    fs::write(path("json.gz"), gzip.finish().unwrap()).unwrap();
+}
+
+/// The path of each value that `now` has lost or changed. It may have more fields, but a list keeps its length.
+fn changes(frozen: &Value, now: &Value, path: &str) -> Vec<String> {
+    let inner = |step: &dyn std::fmt::Display| format!("{path}{}{step}", if path.is_empty() { "" } else { "." });
+    match (frozen, now) {
+        // The wording of warnings may improve, and there may be more of them.
+        (Value::Array(frozen), Value::Array(now)) if path == "warnings" && frozen.len() <= now.len() => Vec::new(),
+        (Value::Array(frozen), Value::Array(now)) if frozen.len() == now.len() => {
+            frozen.iter().zip(now).enumerate().flat_map(|(index, (a, b))| changes(a, b, &inner(&index))).collect()
+        }
+        (Value::Object(frozen), Value::Object(now)) => {
+            let compare = |(key, value): (&String, _)| {
+                now.get(key).map_or_else(|| vec![inner(key)], |now| changes(value, now, &inner(key)))
+            };
+            frozen.iter().flat_map(compare).collect()
+        }
+        _ if frozen == now => Vec::new(),
+        _ => vec![path.to_owned()],
+    }
+}
+
+fn assert_reproduced(name: &str) {
+    let path = |ending| folder().join(format!("{name}.{ending}"));
+    let [text, address] = ["toml", "link"].map(|ending| fs::read_to_string(path(ending)).unwrap());
+    // The two are one document, so one run speaks for both.
+    let document = Document::parse(&text).unwrap().value;
+    assert_eq!(link::open(&address).unwrap().value, document, "{name}");
+    Scenario::from_link(&address).unwrap();
+
+    let frozen: Value = serde_json::from_reader(GzDecoder::new(File::open(path("json.gz")).unwrap())).unwrap();
+    let now = results(&format!("{name}.toml"));
+    let [frozen_points, points] = [&frozen, &now].map(|results| results["points"].as_array().unwrap());
+    assert_eq!(
+        (&frozen["version"], &frozen["study"], frozen_points.len()),
+        (&now["version"], &now["study"], points.len()),
+        "{name}"
+    );
+    let is_told = !corrections::cautions(address.trim(), &document).is_empty();
+    let is_corrected =
+        |path: &String| CORRECTED.iter().any(|&(example, start)| is_told && example == name && path.starts_with(start));
+    for (index, (frozen, now)) in frozen_points.iter().zip(points).enumerate() {
+        let changed: Vec<String> = changes(frozen, now, "").into_iter().filter(|path| !is_corrected(path)).collect();
+        assert!(changed.is_empty(), "{name}, point {index}: {changed:?} changed; mend that, or list the correction");
+    }
+}
+
+#[test]
+fn every_frozen_link_and_file_opens_whole_and_gives_its_results() {
+    let wish = std::env::var("FREEZE").ok();
+    assert!(matches!(wish.as_deref(), None | Some("new" | "all")), "FREEZE must be new or all");
+    if wish.as_deref() == Some("all") {
+        _ = fs::remove_dir_all(folder());
+    }
+    for (_, name, text) in
+        scenario::examples().filter(|example| !folder().join(format!("{}.json.gz", example.1)).exists())
+    {
+        assert!(wish.is_some(), "{name} is not frozen; run FREEZE=new cargo test --test native version1");
+        fs::create_dir_all(folder()).unwrap();
+        freeze(name, text);
+    }
+    // An example may leave the menu, and its links live on.
+    for file in fs::read_dir(folder()).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()) {
+        file.strip_suffix(".toml").into_iter().for_each(assert_reproduced);
+    }
+}
+
+#[test]
+fn a_result_may_gain_fields_and_neither_lose_nor_change_any() {
+    let frozen = json!({ "warnings": ["a"], "metrics": { "m": { "mean": 0.1 } }, "detail": { "chosen": null, "rows": [{ "a": 1 }] } });
+    let grown = json!({ "warnings": ["b", "c"], "metrics": { "m": { "mean": 0.1, "n": 2 } }, "detail": { "chosen": null, "rows": [{ "a": 1, "b": 2 }] } });
+    assert_eq!(changes(&frozen, &grown, ""), [""; 0]);
+    let altered = json!({ "warnings": [], "metrics": { "m": { "mean": 0.1f64.next_up() } }, "detail": { "rows": [{ "a": 1 }, { "a": 1 }] } });
+    assert_eq!(changes(&frozen, &altered, ""), ["warnings", "metrics.m.mean", "detail.chosen", "detail.rows"]);
+}
+
+/// This stops compiling if the library loses or retypes anything that version 1 promised.
+#[test]
+fn the_librarys_interface_is_still_there() {
+    type Open = fn(&str) -> Result<Scenario, Refusal>;
+    let open: [Open; 2] = [Scenario::parse, Scenario::from_link];
+    let text = "study = 'allocation'\noperator = [{ name = 's', kind = 'source' }, { name = 'k', kind = 'sink' }]";
+    let results: Results = open[0](text).unwrap().run();
+    let Results { version, engine, study, points, .. } = &results;
+    assert_eq!((*version, *engine, *study), (1u64, env!("CARGO_PKG_VERSION"), "allocation"));
+    let PointResult { at, status, warnings, metrics, detail, .. } = &points[0];
+    let _: (&Map<String, Value>, &Vec<String>, &Map<String, Value>) = (at, warnings, detail);
+    assert!(*status == Status::Ok && ![Status::Unstable, Status::Infeasible].contains(status));
+    let Metric { mean, low, high, n, exact, approx, .. } = metrics["space1_size"];
+    assert_eq!(([mean, low, high, approx], n, exact), ([None::<f64>; 4], None::<u32>, Some(1f64)));
+    assert!(results.to_json().starts_with("{\n  \"version\": 1,"));
+
+    let refusal = open[1]("#s=1.x").unwrap_err();
+    let Problem { key, value, message, line, point, .. } = refusal.problems[0].clone();
+    let _: (String, Option<String>, Option<usize>, Option<String>) = (key, value, line, point);
+    assert_eq!((&refusal as &dyn std::error::Error).to_string(), message);
+}
