@@ -20,4 +20,4 @@ static FEED: LazyLock<feeds::Feed> = LazyLock::new(|| {
     found.unwrap_or_else(|| panic!("PARSER must be one of {:?}", feeds::ALL.map(|feed| feed.0))).1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = FEED(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(FEED(bytes)));

@@ -35,7 +35,10 @@ impl fmt::Display for Expression {
             Self::Name(name) => {
                 let is_plain = name.chars().all(is_word_character)
                     && !name.starts_with(|c: char| c.is_ascii_digit())
-                    && !RESERVED.iter().any(|reserved| name.eq_ignore_ascii_case(reserved));
+                    && !RESERVED
+                        .iter()
+                        .chain(&["true", "false", "null"])
+                        .any(|reserved| name.eq_ignore_ascii_case(reserved));
                 if is_plain { f.write_str(name) } else { write!(f, "`{name}`") }
             }
             Self::Chain(first, rest) => {
