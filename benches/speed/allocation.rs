@@ -5,7 +5,8 @@ use std::fmt::Write;
 use headwater::Scenario;
 use headwater::scenario::Document;
 
-use crate::timing::{time, time_scenario};
+use crate::memory::time_and_weigh;
+use crate::timing::{parse, time, time_scenario};
 
 const MOTES: usize = 54;
 /// A base and 54 motes, on lossy links.
@@ -78,6 +79,33 @@ fn million() {
     }
 }
 
+/// A search, and one run in which the links degrade half way. `size` has the grid's rows and columns, the hours and
+/// the filters.
+fn sized(size: [usize; 4], is_running: bool) -> String {
+    let [rows, columns, hours, filters] = size;
+    let conditions: Vec<String> =
+        (0..filters).map(|index| format!("abs(light - {}) > 1", 900 * index / filters)).collect();
+    let sql = format!("SELECT AVG(light) FROM sensors WHERE {}", conditions.join(" AND "));
+    let change = format!("change = [{{ kind = 'links', at = '{} min', delivery = 0.6 }}]", 30 * hours);
+    let rest = format!("replications = 1\nduration = '{hours} h'\n{}", if is_running { &change } else { "" });
+    let text = scenario("attributes = { light = 'uniform(0, 900)' }", &sql, &rest);
+    text.replace("rows = 5, columns = 11", &format!("rows = {rows}, columns = {columns}"))
+}
+
+fn growth() {
+    let sizes = [
+        ("54 motes, a day, 5 operators", [5, 11, 24, 4]),
+        ("10 times the motes", [20, 27, 24, 4]),
+        ("10 times the duration", [5, 11, 240, 4]),
+        ("10 times the operators", [5, 11, 24, 49]),
+    ];
+    for (system, is_running) in [("field", false), ("running system", true)] {
+        for (name, size) in sizes {
+            time_and_weigh(&format!("allocation: {system}, {name}"), &sized(size, is_running));
+        }
+    }
+}
+
 pub fn measure() {
     time_scenario("allocation: the greedy search example", include_str!("../../examples/lindner-greedy-search.toml"));
     million();
@@ -85,4 +113,12 @@ pub fn measure() {
     let sql = "SELECT x, AVG(light) FROM sensors WHERE light > 100 GROUP BY x";
     let day = scenario("attributes = { light = 'uniform(0, 900)' }", sql, "replications = 1\nduration = '1 d'");
     time_scenario("allocation: a search and one simulated day of 54 motes", &day);
+    // The aggregate leaves the motes and comes back, and a static run goes beside that from the first move on.
+    let changes = "change = [{ kind = 'links', at = '2 h', until = '14 h', delivery = 0.45 }]";
+    let running = format!("{changes}\n{day}").replace("worst = 0,", "worst = 0.35,");
+    time("allocation: the same day in the running system, adaptive and static", || {
+        let results = parse(&running).run();
+        assert!(results.points[0].metrics["moves"].mean >= Some(2.0));
+    });
+    growth();
 }

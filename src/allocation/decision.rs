@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::slice;
 
+use super::field::SensorField;
 use super::field::prediction::Predictor;
 use super::metrics::{COVERAGE_FLOOR, LIFETIME, Metrics};
 use super::rating::Rating;
@@ -81,12 +82,20 @@ impl<'a> Rater<'a> {
     /// The metrics of all queries together, and the rating. `allocations` has one for each region, or one for all.
     pub fn assess(&self, allocations: &[Allocation]) -> Option<(Metrics, Option<Rating>)> {
         let Settings { scores, objective, measured, .. } = self.settings;
+        let field = self.predictor.as_ref().map(|predictor| predictor.field);
+        let is_unfit = |field: &SensorField| {
+            field.regions.misfit(&field.query, allocations).is_some()
+                || allocations.iter().any(|own| !own.is_disjoint(&field.idle))
+        };
+        if field.is_some_and(is_unfit) {
+            return None;
+        }
         let prediction = self.predictor.as_ref().map(|predictor| predictor.predict(allocations));
         let whole = prediction.as_ref().map(|prediction| prediction.metrics(None));
         let whole = whole.or_else(|| measured.get(&allocations[0]).copied())?;
-        let metrics_of = |sink: Option<usize>| match &prediction {
-            Some(prediction) if sink.is_some() => prediction.metrics(sink),
-            _ => whole,
+        let metrics_of = |sink: Option<usize>| match (&prediction, field.zip(sink)) {
+            (Some(prediction), Some((field, sink))) => (!field.idle[sink]).then(|| prediction.metrics(Some(sink))),
+            _ => Some(whole),
         };
         Some((whole, Rating::new(scores, *objective, &metrics_of)))
     }

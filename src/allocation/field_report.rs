@@ -25,9 +25,15 @@ pub fn report(settings: &Settings, rater: &Rater, decision: &Decision, solution:
     report_data(settings, field, decision, solution);
     let Some(predictor) = &rater.predictor else { return };
     let prediction = predictor.predict(&decision.allocations);
+    if let Some(running) = &settings.running {
+        solution.warnings.extend(running.warnings(field.run.duration, field.run.replications));
+        solution.describe("at_start", prediction.metrics(None).describe());
+    }
     if decision.reported().is_some() {
         let [traffic, coverage] = prediction.exactness();
-        for (measure, value) in SCORED.iter().zip(prediction.metrics(None).0.into_iter().flatten()) {
+        // The formulas know nothing of what happens while a query runs.
+        let measures = SCORED.iter().filter(|_| settings.running.is_none());
+        for (measure, value) in measures.zip(prediction.metrics(None).0.into_iter().flatten()) {
             let is_exact = match *measure {
                 COVERAGE => coverage,
                 COVERAGE_FLOOR => coverage && prediction.metrics(None).get(COVERAGE.name) == Some(1.0),
@@ -46,7 +52,7 @@ pub fn report(settings: &Settings, rater: &Rater, decision: &Decision, solution:
     let sinks = (0..field.query.operators.len()).filter(|&sink| field.query.operators[sink].kind == OperatorKind::Sink);
     if sinks.clone().count() > 1 {
         let describe = |sink: usize| (field.query.name(sink).to_owned(), prediction.metrics(Some(sink)).describe());
-        solution.describe("queries", sinks.map(describe).collect::<Value>());
+        solution.describe("queries", sinks.filter(|&sink| !field.idle[sink]).map(describe).collect::<Value>());
     }
     if let [first, ..] = prediction.overloaded()[..] {
         let (count, id) = (words::counted(prediction.overloaded().len(), "mote"), &field.program.motes.ids[first]);

@@ -23,6 +23,51 @@ pub const SPACE2_SIZE: Measure =
 pub const EVALUATIONS: Measure =
     Measure::new("evaluations", "Evaluations", Unit::Number, "The allocations that the search rated.");
 
+pub const BREACH: Measure = Measure::new(
+    "breach",
+    "In breach",
+    Unit::Share,
+    "The share of the time in which the running system breaks a hard constraint.",
+);
+pub const STATIC_BREACH: Measure = Measure::new(
+    "static_breach",
+    "In breach, if static",
+    Unit::Share,
+    "The same on the same events, without the optimizers.",
+);
+pub const MEAN_RATING: Measure = Measure::new(
+    "mean_rating",
+    "Mean rating",
+    Unit::Number,
+    "The rating of what the endpoint monitor measures, over time.",
+);
+pub const STATIC_MEAN_RATING: Measure = Measure::new(
+    "static_mean_rating",
+    "Mean rating, if static",
+    Unit::Number,
+    "The same on the same events, without the optimizers.",
+);
+pub const MOVES: Measure =
+    Measure::new("moves", "Moves", Unit::Number, "How often the optimizers move operators in a run.");
+pub const HANDOVER_TIME: Measure = Measure::new(
+    "handover_time",
+    "Time of a change",
+    Unit::SECONDS,
+    "The mean time until all motes have changed their query.",
+);
+pub const HANDOVER_COVERAGE: Measure = Measure::new(
+    "handover_coverage",
+    "Coverage in a change",
+    Unit::Share,
+    "That of the windows in which the motes change their query.",
+);
+pub const HANDOVER_MESSAGES: Measure = Measure::new(
+    "handover_messages",
+    "Messages for a change",
+    Unit::Number,
+    "The transmissions that one change of the query adds: floods, spare results and moved states.",
+);
+
 pub const MEASURES: &[Measure] = &[
     RATING,
     LIFETIME,
@@ -32,6 +77,14 @@ pub const MEASURES: &[Measure] = &[
     LATENCY,
     MESSAGES,
     ENERGY,
+    BREACH,
+    STATIC_BREACH,
+    MEAN_RATING,
+    STATIC_MEAN_RATING,
+    MOVES,
+    HANDOVER_TIME,
+    HANDOVER_COVERAGE,
+    HANDOVER_MESSAGES,
     SPACE1_SIZE,
     SPACE2_SIZE,
     EVALUATIONS,

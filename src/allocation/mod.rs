@@ -9,6 +9,8 @@ mod field_report;
 pub mod metrics;
 pub mod rating;
 mod reasons;
+pub mod replay;
+pub mod running;
 pub mod scene;
 pub mod search;
 pub mod settings;

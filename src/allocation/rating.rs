@@ -58,7 +58,7 @@ impl Goal {
         if self.best > self.worst { value < bound - margin } else { value > bound + margin }
     }
 
-    fn judge(&self, value: f64) -> Verdict {
+    pub fn judge(&self, value: f64) -> Verdict {
         Verdict {
             value,
             qos: ((value - self.worst) / (self.best - self.worst)).clamp(0.0, 1.0) + 0.0,
@@ -107,10 +107,17 @@ impl Rating {
     /// Ratings closer than this are equal, so that rounding never decides a tie.
     pub const TOLERANCE: f64 = 1e-12;
 
-    /// `None` without scores, or if some score has no value for these metrics.
-    pub fn new(scores: &[Score], objective: Objective, metrics_of: &dyn Fn(Option<usize>) -> Metrics) -> Option<Self> {
+    /// `None` without scores, or if some score has no value for these metrics. `metrics_of` gives none for a query that
+    /// is not running, whose scores count as met.
+    pub fn new(
+        scores: &[Score],
+        objective: Objective,
+        metrics_of: &dyn Fn(Option<usize>) -> Option<Metrics>,
+    ) -> Option<Self> {
         let judge = |score: &Score| {
-            let metrics = metrics_of(score.sink);
+            let Some(metrics) = metrics_of(score.sink) else {
+                return Some(Verdict { breaks_soft: false, ..score.goal.judge(score.goal.best) });
+            };
             Some(score.goal.judge(score.expression.evaluate(&|name| metrics.get(name))?))
         };
         let verdicts: Vec<Verdict> = scores.iter().map(judge).collect::<Option<_>>().filter(|_| !scores.is_empty())?;
@@ -119,7 +126,7 @@ impl Rating {
         let sum: f64 = parts().map(|(goal, verdict)| goal.weight * verdict.qos).sum();
         let beyond = |(goal, verdict): (&Goal, &Verdict)| (goal.worst - verdict.value) / (goal.best - goal.worst);
         let shortfall = parts().map(|part| beyond(part).clamp(0.0, 1e18)).sum();
-        let cost = if objective == Objective::Energy { Some(metrics_of(None).get(ENERGY.name)?) } else { None };
+        let cost = if objective == Objective::Energy { Some(metrics_of(None)?.get(ENERGY.name)?) } else { None };
         Some(Self {
             value: if feasible { sum / scores.len() as f64 } else { 0.0 },
             feasible,

@@ -1,6 +1,7 @@
 //! What the page needs to draw a query, its lattice and the search through it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,8 @@ use super::field::deploy::Deployment;
 use super::field::mote::Drain;
 use super::metrics::{COVERAGE_FLOOR, LIFETIME};
 use super::rating::{Goal, Rating};
+use super::replay::Course;
+use super::running::simulation::RunningSimulation;
 use super::search::{Method, Via};
 use super::spaces::Category;
 use super::{Allocation, Settings};
@@ -38,6 +41,10 @@ pub struct Scene {
     /// The vertices on the Pareto front, by ascending lifetime.
     pub front: Vec<usize>,
     pub field: Option<SceneField>,
+    /// The run in view, if there is a running system.
+    pub course: Option<Course>,
+    /// The operators that come from SQL, as tables in JSON.
+    pub tables: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +60,10 @@ pub struct SceneField {
     pub charge: f64,
     /// Where regions have allocations of their own: what the whole decision comes to.
     pub by_region: Option<(Outcome, Rating)>,
+    /// Its name, if there are several.
+    pub first_region: Option<String>,
+    /// If it is simulated: the seconds of a run, and the fewest between two results of a query.
+    pub replay: Option<[f64; 2]>,
 }
 
 /// An allocation on the field.
@@ -102,9 +113,20 @@ fn outcome(rater: &Rater, allocations: &[Allocation]) -> Option<Outcome> {
 }
 
 impl Scene {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Arc<Settings>, replication: u32) -> Self {
         let (rater, space) = (Rater::new(settings), &settings.spaces.second);
-        let Decision { trace, front, allocations, rating, .. } = rater.decide();
+        let decision = rater.decide();
+        settings.remember(&decision);
+        let Decision { trace, front, allocations, rating, .. } = decision;
+        let is_simulated = settings.predicted().is_some_and(|field| field.run.replications > 0)
+            && (settings.running.is_some() || settings.reported().is_some());
+        let course = is_simulated.then(|| RunningSimulation::new(settings, replication)).flatten().map(Course::new);
+        let placements = course.iter().flat_map(|course| &course.log).filter_map(|note| note.placement.as_ref());
+        let visited = placements.map(|placement| {
+            let mut allocation = space.empty();
+            allocation.extend(placement.allocations[0].iter().copied());
+            allocation
+        });
         let best = &trace.leader().allocation;
         let is_whole = space.allocations().nth(SHOWN).is_none();
         let candidates: Box<dyn Iterator<Item = Allocation>> = if is_whole {
@@ -112,9 +134,9 @@ impl Scene {
         } else {
             let (taken, others): (Vec<_>, Vec<_>) = trace.steps.iter().partition(|step| step.taken);
             let around = taken.clone().into_iter().rev().flat_map(|step| space.moves(&step.allocation));
-            let first = [best].into_iter().chain(front.iter().take(SHOWN / 4).map(|optimum| &optimum.0));
+            let optima = front.iter().take(SHOWN / 4).map(|optimum| &optimum.0);
             let rated = taken.into_iter().rev().chain(others).map(|step| &step.allocation);
-            Box::new(first.chain(rated).cloned().chain(around))
+            Box::new([best.clone()].into_iter().chain(visited).chain(optima.chain(rated).cloned()).chain(around))
         };
         let mut index_of = BTreeMap::new();
         let mut vertices = Vec::new();
@@ -174,9 +196,14 @@ impl Scene {
                     hops: field.tree.hops.iter().map(|hop| hop.map(|hop| (hop.parent, hop.delivery))).collect(),
                     charge: field.mote.usable * field.mote.battery,
                     by_region: (allocations.len() > 1).then(|| outcome(&rater, &allocations).zip(rating)).flatten(),
+                    first_region: field.regions.names.first().filter(|_| field.regions.names.len() > 1).cloned(),
+                    replay: is_simulated
+                        .then(|| [field.run.duration.seconds(), field.slides().fold(f64::INFINITY, f64::min)]),
                 })
             }),
+            tables: settings.tables.clone(),
             vertices,
+            course,
         }
     }
 
@@ -191,6 +218,7 @@ impl Scene {
             Some(rating) if rating.feasible => format!(": rating {}", words::rounded(rating.value, 3)),
             Some(_) => ": infeasible".to_owned(),
             None if self.goals.is_empty() => String::new(),
+            None if self.field.is_some() => ": not rated".to_owned(),
             None => ": not measured".to_owned(),
         };
         self.label(vertex) + &rating

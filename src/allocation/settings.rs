@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::Allocation;
-use super::decision::Rater;
-use super::field::settings::Surroundings;
+use super::decision::{Decision, Rater};
+use super::field::settings::{KINDS, Surroundings};
 use super::field::{self, SensorField};
 use super::metrics::{self, Metrics, SCORED};
 use super::rating::{self, Objective, SCORE, Score};
+use super::running::{self, Control, Running};
 use super::search::{Method, StopCriteria};
 use super::spaces::{Category, Spaces};
 use crate::base::schema::{Field, Kind, Range};
@@ -47,6 +48,7 @@ pub const OPERATORS: Field = Field::new(
         SIZE.on_request(),
         logic::SELECTIVITY,
         logic::SERVICE_TIME,
+        logic::WORK,
     ])),
     "Boxes and arrows, from the sources to the sinks.",
 )
@@ -61,14 +63,9 @@ pub const ALLOCATION: Field = Field::new(
         Field::new("objective", "Objective", Objective::KIND, "The best rating, or the least energy that is feasible.")
             .default("rating"),
         Field::new("current", "Current allocation", NAMES, "The operators in the sensor network now.").derived("none"),
-        Field::new(
-            "supported",
-            "Supported kinds",
-            Kind::List(&Kind::Choice(&["filter", "map", "union", "aggregate", "join", "custom"])),
-            "The kinds of operator that the sensor network can run.",
-        )
-        .symbol("SO")
-        .derived("filter, map, aggregate"),
+        Field::new("supported", "Supported kinds", KINDS, "The kinds of operator that the sensor network can run.")
+            .symbol("SO")
+            .derived("filter, map, aggregate"),
         Field::new(
             "commute",
             "Commuting pairs",
@@ -128,6 +125,8 @@ pub struct Settings {
     pub query: Query,
     /// One for each operator.
     pub logics: Vec<Logic>,
+    /// The operators that come from SQL, as tables in JSON.
+    pub(super) tables: Option<String>,
     /// The pairs that are stated to commute.
     pub stated: Commutation,
     /// Those, and the derived ones.
@@ -140,8 +139,11 @@ pub struct Settings {
     pub scores: Vec<Score>,
     pub measured: BTreeMap<Allocation, Metrics>,
     pub field: Option<Arc<SensorField>>,
-    /// What the search reports, once it has run: every replication simulates that.
-    pub(super) reported: OnceLock<Option<Vec<Allocation>>>,
+    pub running: Option<Arc<Running>>,
+    /// Where the search ends, once it has run, and whether it reports that. Every replication starts from there.
+    decided: OnceLock<(Vec<Allocation>, bool)>,
+    /// The running system at time 0, once a replication has needed it.
+    pub(super) deployment: OnceLock<Control>,
 }
 
 impl Settings {
@@ -162,11 +164,24 @@ impl Settings {
         let mut commutation = stated.clone()?;
         commutation.derive(query, &logics);
         let spaces = Spaces::new(query, &kinds?, &commutation);
-        let field = field::settings::read(root, &definition, &spaces, around);
+        let mut field = field::settings::read(root, &definition, &spaces, around);
+        let asked = running::settings::KEYS
+            .into_iter()
+            .map(|key| root.get(key))
+            .find(|entry| entry.is_stated() && (!entry.is_list() || !entry.items().is_empty()));
+        let running = match (asked, &mut field) {
+            (Some(_), Some(Some(field))) if field.network.is_some() && root.get("measured").items().is_empty() => {
+                Running::read(root, &definition, &spaces, field).map(Some)
+            }
+            (Some(entry), Some(_)) => entry.refuse("needs the field model: a [network], and no [[measured]] table"),
+            _ => Some(None),
+        };
         let current = current?;
-        if let Some(obstacle) = obstacle(query, &spaces, &current) {
-            return entry.get("current").refuse(format!("is not a possible allocation: {obstacle}"));
-        }
+        require_possible(&entry.get("current"), query, &spaces, field.as_ref().and_then(Option::as_ref), &current)?;
+        let idle = field.iter().flatten().find_map(|field| current.intersection(&field.idle).next());
+        entry.get("current").require(idle.is_none(), || {
+            format!("holds {}, whose query arrives only later", idle.map_or("", |operator| query.name(operator)))
+        })?;
         let settings = Self {
             method: Method::read(&entry.get("search"))?,
             objective: Objective::read(&entry.get("objective"))?,
@@ -174,12 +189,15 @@ impl Settings {
                 rating: entry.get("stop_at").optional(Entry::number)?,
                 evaluations: entry.get("max_evaluations").optional(Entry::whole)?,
             },
+            tables: definition.tables().map(|tables| tables.to_string()),
             query: definition.query,
             stated: stated?,
             scores: scores?,
             measured: measured?,
             field: field?.map(Arc::new),
-            reported: OnceLock::new(),
+            running: running?.map(Arc::new),
+            decided: OnceLock::new(),
+            deployment: OnceLock::new(),
             logics,
             commutation,
             spaces,
@@ -234,7 +252,16 @@ impl Settings {
 
     /// The allocations to simulate: one for each region, or one for all. `None` if nothing is feasible.
     pub fn reported(&self) -> Option<&[Allocation]> {
-        self.reported.get_or_init(|| Rater::new(self).decide().reported().map(<[_]>::to_vec)).as_deref()
+        Some(self.decided()).filter(|_| self.decided.get().is_some_and(|decided| decided.1))
+    }
+
+    /// The same, or else the nearest to being feasible.
+    pub(super) fn decided(&self) -> &[Allocation] {
+        self.decided.get().map_or_else(|| self.remember(&Rater::new(self).decide()), |decided| &decided.0)
+    }
+
+    pub(super) fn remember(&self, decision: &Decision) -> &[Allocation] {
+        &self.decided.get_or_init(|| (decision.allocations.clone(), decision.reported().is_some())).0
     }
 
     pub fn names(&self, allocation: &Allocation) -> Vec<&str> {
@@ -257,7 +284,23 @@ pub(super) fn obstacle(query: &Query, spaces: &Spaces, allocation: &Allocation) 
     })
 }
 
-fn read_allocation(entry: &Entry, query: &Query) -> Option<Allocation> {
+/// Refuses the allocation at `entry` unless all of the sensor network can run it.
+pub(super) fn require_possible(
+    entry: &Entry,
+    query: &Query,
+    spaces: &Spaces,
+    field: Option<&SensorField>,
+    allocation: &Allocation,
+) -> Option<()> {
+    let misfit = field.and_then(|field| {
+        let (region, operator) = field.regions.misfit(query, std::slice::from_ref(allocation))?;
+        Some(format!("the region {} cannot run {}", field.regions.names[region], query.name(operator)))
+    });
+    let cause = obstacle(query, spaces, allocation).or(misfit);
+    cause.map_or(Some(()), |cause| entry.refuse(format!("is not a possible allocation: {cause}")))
+}
+
+pub(super) fn read_allocation(entry: &Entry, query: &Query) -> Option<Allocation> {
     let mut allocation = Allocation::with_capacity(query.operators.len());
     entry.each(|name| name.require(!allocation.put(query.read_inner(name)?), || "is listed twice".into()))?;
     Some(allocation)

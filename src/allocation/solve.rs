@@ -27,7 +27,7 @@ pub fn solve(settings: &Settings) -> Solution {
 
     let rater = Rater::new(settings);
     let decision = rater.decide();
-    settings.reported.get_or_init(|| decision.reported().map(<[_]>::to_vec));
+    settings.remember(&decision);
     solution.describe("chosen", decision.trace.chosen().map(|step| settings.names(&step.allocation)));
     if !decision.is_feasible() {
         solution.status = Status::Infeasible;

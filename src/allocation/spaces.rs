@@ -116,6 +116,11 @@ impl Spaces {
         }
     }
 
+    /// The operators upstream of one, sources aside.
+    pub fn upstream(&self, operator: usize) -> impl Iterator<Item = usize> {
+        self.first.needs[operator].ones()
+    }
+
     pub(super) fn is_private(&self, query: &Query, u: usize, v: usize) -> bool {
         is_private(query, &self.first.needs, u, v)
     }

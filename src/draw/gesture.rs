@@ -53,6 +53,10 @@ pub enum Part {
     /// The area that this map is drawn in.
     Ground(Map),
     Node(String),
+    /// A stretch across which a run of so many seconds goes by.
+    Clock(f64),
+    /// The query is in SQL, which stands for these operators, as tables in JSON.
+    Sql(String),
     /// Of this operator, which has its replicas on these nodes: the one with this index.
     Replica(String, Vec<String>, usize),
     /// The sensor network's side of the border, and the operators that are there.
@@ -90,6 +94,16 @@ impl Drawing {
         self.part_at(point, |part| if let Part::Operator(name) = part { Some(name.clone()) } else { None })
     }
 
+    /// The second of the run at `point`, on a timeline.
+    pub fn time_at(&self, point: Point) -> Option<f64> {
+        self.parts.iter().find_map(|(area, part)| match part {
+            Part::Clock(duration) if area.grown(REACH).contains(point) => {
+                Some(duration * (area.nearest(point)[0] - area.x) / area.width)
+            }
+            _ => None,
+        })
+    }
+
     /// In metres, rounded to about a pixel.
     fn position_at(&self, point: Point) -> Option<Point> {
         self.parts
@@ -99,6 +113,16 @@ impl Drawing {
 
     /// The change that `tool` makes when it goes down at `from` and up at `to`, at this second of the replay.
     pub fn change(&self, tool: Tool, from: Point, to: Point, time: f64) -> Option<Change> {
+        let change = self.meaning(tool, from, to, time)?;
+        let tables =
+            self.parts.iter().find_map(|(_, part)| if let Part::Sql(tables) = part { Some(tables) } else { None });
+        Some(match tables.filter(|_| matches!(tool, Tool::Wire | Tool::Add | Tool::Delete)) {
+            Some(tables) => Change::Unfolded(tables.clone(), change.into()),
+            None => change,
+        })
+    }
+
+    fn meaning(&self, tool: Tool, from: Point, to: Point, time: f64) -> Option<Change> {
         let (node, operator, is_drag) = (self.node_at(from), self.operator_at(from), distance(from, to) > 4.0);
         match (tool, node, operator) {
             (Tool::Move, Some(id), _) if is_drag => Some(Change::PlaceNode(id, self.position_at(to)?)),

@@ -39,9 +39,13 @@ pub struct Panels {
     pub details: Vec<Figure>,
     /// Beside the system.
     pub charts: Vec<Figure>,
+    /// So many of the first of those move with the replay too.
+    pub moving_charts: usize,
     /// Under all the figures: text to read or to copy, each with its title.
     pub listings: Vec<(String, String)>,
     pub timeline: Option<Timeline>,
+    /// The index of the figure of the system that the replay's controls go under.
+    pub controls_under: usize,
     pub steps: Option<Steps>,
     pub items: Option<Items>,
     pub commands: Vec<Command>,

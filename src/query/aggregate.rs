@@ -1,6 +1,6 @@
 //! Sliding-window aggregates, whose partial states can be merged in any order.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::Range;
 
 use super::expression::{EMPTY, Expression, Function};
@@ -53,7 +53,7 @@ pub struct Partial {
     /// For each total, the values so far: their number, and their sum, least or greatest.
     totals: Vec<[f64; 2]>,
     /// Sums that the caller keeps of the tuples in it.
-    pub tallies: [f64; 2],
+    pub tallies: [f64; 3],
 }
 
 pub type Partials = BTreeMap<Key, Partial>;
@@ -95,7 +95,7 @@ impl Aggregate {
     }
 
     /// Adds a tuple to each window that holds it.
-    pub fn add(&self, partials: &mut Partials, tuple: &[f64], tallies: [f64; 2]) {
+    pub fn add(&self, partials: &mut Partials, tuple: &[f64], tallies: [f64; 3]) {
         let total = |(_, argument): &(Function, Expression)| {
             let value = argument.of(tuple);
             [(!value.is_nan()).into(), value]
@@ -108,20 +108,39 @@ impl Aggregate {
     }
 
     pub fn merge(&self, partials: &mut Partials, key: &Key, other: &Partial) {
-        let Some(partial) = partials.get_mut(key) else {
-            partials.insert(key.clone(), other.clone());
-            return;
-        };
+        match partials.get_mut(key) {
+            Some(partial) => self.combine(partial, other),
+            None => _ = partials.insert(key.clone(), other.clone()),
+        }
+    }
+
+    /// The same for a state that is not needed any more.
+    pub fn absorb(&self, partials: &mut Partials, key: Key, other: Partial) {
+        match partials.entry(key) {
+            Entry::Vacant(entry) => _ = entry.insert(other),
+            Entry::Occupied(entry) => self.combine(entry.into_mut(), &other),
+        }
+    }
+
+    fn combine(&self, partial: &mut Partial, other: &Partial) {
         for ((total, other), (function, _)) in partial.totals.iter_mut().zip(&other.totals).zip(&self.totals) {
             combine(*function, total, *other);
         }
-        partial.tallies = [0, 1].map(|index| partial.tallies[index] + other.tallies[index]);
+        partial.tallies = [0, 1, 2].map(|index| partial.tallies[index] + other.tallies[index]);
     }
 
-    /// Takes out the next group whose window has closed, now that every epoch before this one has passed.
-    pub fn pop_closed(&self, partials: &mut Partials, epoch: u64) -> Option<(Key, Partial)> {
-        let first = partials.first_entry().filter(|first| first.key()[0] < self.window.first_open(epoch))?;
-        Some(first.remove_entry())
+    /// Takes out the groups whose windows have closed, now that every epoch before this one has passed.
+    pub fn take_closed(&self, partials: &mut Partials, epoch: u64) -> Partials {
+        let first_open = self.window.first_open(epoch);
+        let is_closed = |entry: Option<(&Key, &Partial)>| entry.is_some_and(|entry| entry.0[0] < first_open);
+        match [partials.first_key_value(), partials.last_key_value()].map(is_closed) {
+            [false, _] => Partials::new(),
+            [_, true] => std::mem::take(partials),
+            _ => {
+                let open = partials.split_off(&[first_open][..]);
+                std::mem::replace(partials, open)
+            }
+        }
     }
 
     /// A tuple of `width` slots that holds only a window's start and a group's values.

@@ -1,7 +1,9 @@
 //! Runs a query's boxes in their original order, as a stream engine does.
 
+use std::collections::BTreeSet;
+
 use super::Query;
-use super::aggregate::Partials;
+use super::aggregate::{Key, Partials};
 use super::program::{Program, Tuple};
 
 #[derive(Clone, Debug, Default)]
@@ -12,19 +14,22 @@ pub struct Engine {
     pub counts: Vec<[f64; 2]>,
     /// Each sink and the row that has reached it, until the caller takes them.
     pub rows: Vec<(usize, Tuple)>,
+    /// The groups that each operator has met, if the caller has given it a place for them.
+    pub groups: Vec<BTreeSet<Key>>,
 }
 
 impl Engine {
     pub fn new(query: &Query) -> Self {
         let count = query.operators.len();
-        Self { partials: vec![Partials::new(); count], counts: vec![[0.0; 2]; count], rows: Vec::new() }
+        Self { partials: vec![Partials::new(); count], counts: vec![[0.0; 2]; count], ..Self::default() }
     }
 
     /// Gives a tuple to `operator`, and what comes out to those downstream.
     pub fn push(&mut self, query: &Query, program: &Program, operator: usize, mut tuple: Tuple) {
         self.counts[operator][0] += 1.0;
         if let Some(aggregate) = program.aggregate(operator) {
-            aggregate.add(&mut self.partials[operator], &tuple, [0.0; 2]);
+            self.groups.get_mut(operator).into_iter().for_each(|groups| _ = groups.insert(aggregate.key(&tuple)));
+            aggregate.add(&mut self.partials[operator], &tuple, [0.0; 3]);
         } else if query.consumers(operator).is_empty() {
             self.rows.push((operator, tuple));
         } else {
@@ -55,7 +60,7 @@ impl Engine {
             let mark = inputs.map(|&input| marks[input]).min().unwrap_or_else(|| next_epoch(operator));
             marks[operator] = mark;
             let Some(aggregate) = program.aggregate(operator) else { continue };
-            while let Some((key, partial)) = aggregate.pop_closed(&mut self.partials[operator], mark) {
+            for (key, partial) in aggregate.take_closed(&mut self.partials[operator], mark) {
                 self.emit(query, program, operator, 0, aggregate.row(&key, &partial, program.names.len()));
             }
             if mark < u64::MAX {

@@ -75,6 +75,19 @@ pub struct Feed {
     pub generators: Vec<(usize, Expression)>,
 }
 
+impl Feed {
+    /// Gives a slot a new value, straight after the one that it has in the `stated` feed. An earlier replacement goes.
+    pub fn replace(&mut self, stated: &Self, generator: &(usize, Expression)) {
+        let original = stated.generators.iter().find(|own| own.0 == generator.0);
+        let place = self.generators.iter().position(|own| own.0 == generator.0).unwrap_or(0);
+        self.generators.retain(|own| own.0 != generator.0);
+        self.generators.splice(place..place, original.into_iter().chain([generator]).cloned());
+    }
+}
+
+/// Takes a mote and its reading.
+pub type Take<'a> = &'a mut dyn FnMut(usize, &[f64]);
+
 /// How far a source has come in one run.
 #[derive(Clone, Debug, Default)]
 pub struct Playback {
@@ -92,7 +105,7 @@ impl Playback {
     }
 
     /// Calls `take` with each mote that has a reading in the next epoch, and with its tuple.
-    pub fn next_epoch(&mut self, program: &Program, feed: &Feed, take: &mut dyn FnMut(usize, &[f64])) {
+    pub fn next_epoch(&mut self, program: &Program, feed: &Feed, take: Take) {
         let mut tuple = vec![EMPTY; program.names.len()];
         tuple[EPOCH] = (program.first + self.done) as f64;
         let mut emit = |mote: usize, row: &[f64]| {

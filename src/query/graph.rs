@@ -1,5 +1,6 @@
 //! A query as boxes and arrows.
 
+use fixedbitset::FixedBitSet;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 
@@ -77,6 +78,15 @@ impl Query {
 
     pub fn consumers(&self, operator: usize) -> &[usize] {
         &self.consumers[operator]
+    }
+
+    /// An operator, and all that it feeds.
+    pub fn downstream(&self, operator: usize) -> FixedBitSet {
+        let mut reached = FixedBitSet::with_capacity(self.operators.len());
+        for &other in &self.order {
+            reached.set(other, other == operator || self.operators[other].inputs.iter().any(|&input| reached[input]));
+        }
+        reached
     }
 
     pub fn name(&self, operator: usize) -> &str {

@@ -4,7 +4,7 @@ use super::OperatorKind;
 use super::expression::{Cursor, Expression, same_name};
 use crate::base::Entry;
 use crate::base::quantity::Dimension;
-use crate::base::schema::{Field, Kind};
+use crate::base::schema::{Field, Kind, Range};
 use crate::choices;
 
 choices! {
@@ -73,6 +73,12 @@ pub const SERVICE_TIME: Field =
         .default("0 s")
         .on_request();
 
+pub const WORK: Field =
+    Field::new("work", "Work", Kind::Number(Range::NON_NEGATIVE), "What one tuple takes of an engine site's capacity.")
+        .default("1")
+        .when("kind", &["filter", "map", "union", "aggregate", "join", "custom"])
+        .on_request();
+
 /// A window's size or slide.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Span {
@@ -135,6 +141,22 @@ impl Logic {
         }
     }
 
+    /// Whether it reads an attribute, or groups by it.
+    pub fn uses(&self, name: &str) -> bool {
+        let keys = if let Self::Aggregate { group_by, .. } = self { &group_by[..] } else { &[] };
+        self.reads().into_iter().chain(keys.iter().map(String::as_str)).any(|read| same_name(read, name))
+    }
+
+    /// Whether it gives an attribute a value.
+    pub fn writes(&self, name: &str) -> bool {
+        match self {
+            Self::Source(named) | Self::Map { set: named, .. } | Self::Aggregate { compute: named, .. } => {
+                named.iter().any(|pair| same_name(&pair.0, name))
+            }
+            _ => false,
+        }
+    }
+
     /// The attributes that its expressions read, with repeats.
     pub fn reads(&self) -> Vec<&str> {
         self.expressions().into_iter().flat_map(Expression::names).collect()
@@ -158,7 +180,7 @@ fn read_conditions(entry: &Entry) -> Option<Vec<Expression>> {
     Some(conditions)
 }
 
-fn read_named(entry: &Entry) -> Option<Named> {
+pub(super) fn read_named(entry: &Entry) -> Option<Named> {
     let pairs = entry.pairs();
     let read = pairs.iter().enumerate().map(|(index, (name, value))| {
         let is_new = !pairs[..index].iter().any(|(other, _)| same_name(name, other));

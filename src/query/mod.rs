@@ -13,6 +13,7 @@ pub mod program;
 pub mod readings;
 pub mod settings;
 mod sql;
+mod tables;
 
 pub use commutation::{Commutation, Conflict};
 pub use graph::{Arrivals, Operator, OperatorKind, Query};

@@ -55,9 +55,13 @@ pub struct Stage {
     /// Of what it puts out.
     pub schema: Schema,
     pub basis: Basis,
+    /// As the scenario states it, even if it is measured.
+    pub selectivity: Option<f64>,
     /// The seconds between its epochs, under the run's load.
     pub period: Option<f64>,
     pub service_time: f64,
+    /// What one tuple takes of a site's capacity.
+    pub work: f64,
 }
 
 #[derive(Clone, Debug)]

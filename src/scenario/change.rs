@@ -34,12 +34,14 @@ pub enum Change {
     DeleteOperator(String),
     /// Adds the arrow from the first to the second, or takes it away.
     Wire(String, String),
+    /// Puts these operators, as tables in JSON, in place of the SQL that stands for them, and then changes them.
+    Unfolded(String, Box<Self>),
 }
 
 impl Change {
     /// Whether it should be undone if the scenario is then refused. A query being rewired may be unsound for a while.
     pub fn must_be_sound(&self) -> bool {
-        !matches!(self, Self::Wire(..) | Self::AddOperatorAfter(_) | Self::DeleteOperator(_))
+        !matches!(self, Self::Wire(..) | Self::AddOperatorAfter(_) | Self::DeleteOperator(_) | Self::Unfolded(..))
     }
 
     /// `None` if the document does not have what it refers to.
@@ -99,6 +101,10 @@ impl Change {
             Self::Allocate(names) => {
                 state(document, &Path::of(&["allocation", "current"]), names.into())?;
                 state(document, &Path::of(&["allocation", "search"]), "none".into())
+            }
+            Self::Unfolded(tables, change) => {
+                super::unfold::unfold(document, serde_json::from_str(&tables).ok()?)?;
+                change.apply(document)
             }
             Self::AddOperatorAfter(name) => add_operator(document, &name),
             Self::DeleteOperator(name) => {

@@ -15,6 +15,7 @@ mod points;
 mod shared;
 mod studies;
 pub mod sweep;
+mod unfold;
 
 use std::sync::Arc;
 

@@ -24,6 +24,7 @@ pub enum Scene {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Window {
+    Allocation(allocation::replay::Window),
     Offload(offload::scene::Window),
     Flows(flows::scene::Window),
     Mesh(mesh::scene::Window),

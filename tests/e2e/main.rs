@@ -4,6 +4,7 @@
 mod editing;
 mod harness;
 mod loading;
+mod running;
 mod sharing;
 mod viewing;
 mod workbench;

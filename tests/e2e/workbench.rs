@@ -28,7 +28,11 @@ async fn scenario(page: &Page, holds: impl Fn(&Value) -> bool) {
 
 #[tokio::test]
 async fn drop_a_testbed_compare_two_plans_export_the_figure_and_send_the_link() {
-    let page = Page::open(&link_to(&example("kurose-figure5", &["replications=20", "sweep={ 'churn.dynamicity' = [0.1, 0.15, 0.2] }"]))).await;
+    let page = Page::open(&link_to(&example(
+        "kurose-figure5",
+        &["replications=20", "sweep={ 'churn.dynamicity' = [0.1, 0.15, 0.2] }"],
+    )))
+    .await;
     page.settle().await;
     let drop = "new DragEvent('drop', { dataTransfer: data, bubbles: true, cancelable: true })";
     transfer(&page, drop, &format!("data.items.add(new File([{}], 'testbed.csv'))", json!(testbed()))).await;
@@ -51,7 +55,10 @@ async fn drop_a_testbed_compare_two_plans_export_the_figure_and_send_the_link() 
     page.press("Save Delivery against dynamicity as PNG").await;
     assert_eq!(page.download_bytes("png").await[16..20], 2304u32.to_be_bytes());
     page.press("Pin this placement").await;
-    scenario(&page, |scenario| scenario["operator"][4]["nodes"].is_array() && scenario["placement"]["target"].is_null()).await;
+    scenario(&page, |scenario| {
+        scenario["operator"][4]["nodes"].is_array() && scenario["placement"]["target"].is_null()
+    })
+    .await;
     page.press("Step forward").await;
     page.press("Share").await;
     let (link, clock, results) = (page.value(".notice input").await, page.text(".clock").await, page.results().await);

@@ -1,69 +1,99 @@
 //! Counts, window by window, the readings that should reach one end of the routes and those that do.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::floor::PERCENTILE;
 
 /// A window's coverage is kept to one part in this many.
 const GRAIN: f64 = 1e6;
 
+#[derive(Clone, Copy, Debug, Default)]
+struct Open {
+    wanted: f64,
+    arrived: f64,
+    /// The latest arrival after its close.
+    latest: f64,
+    /// Whether the query has changed in it.
+    is_disturbed: bool,
+}
+
+/// The windows that have closed in some span of time.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger {
-    /// By window: the readings wanted, those that have arrived, and the latest arrival after its close.
-    open: BTreeMap<u64, [f64; 3]>,
-    /// By coverage in grains: how many windows had it, in the first place.
-    closed: BTreeMap<u64, [f64; 3]>,
-    pub wanted: f64,
-    pub arrived: f64,
+pub struct Tally {
+    /// By coverage in grains: how many windows had it.
+    closed: BTreeMap<u64, u64>,
+    /// The readings wanted, and those that have arrived.
+    pub readings: [f64; 2],
+    /// The same, of the windows in which the query has changed.
+    pub disturbed: [f64; 2],
     /// The sum of the latencies, and their number.
     delays: [f64; 2],
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    open: BTreeMap<u64, Open>,
+    /// One for each `Span`.
+    pub tallies: [Tally; 2],
+}
+
+fn add(sums: &mut [f64; 2], more: [f64; 2]) {
+    *sums = [sums[0] + more[0], sums[1] + more[1]];
+}
+
 impl Ledger {
     pub fn want(&mut self, window: u64) {
-        self.open.entry(window).or_default()[0] += 1.0;
+        self.open.entry(window).or_default().wanted += 1.0;
+    }
+
+    pub fn disturb(&mut self, windows: Range<u64>) {
+        self.open.range_mut(windows.start..).for_each(|(window, open)| open.is_disturbed |= windows.contains(window));
     }
 
     pub fn arrive(&mut self, window: u64, readings: f64, delay: f64) {
-        if let Some([_, arrived, latest]) = self.open.get_mut(&window).filter(|_| readings > 0.0) {
-            (*arrived, *latest) = (*arrived + readings, latest.max(delay));
+        if let Some(open) = self.open.get_mut(&window).filter(|_| readings > 0.0) {
+            (open.arrived, open.latest) = (open.arrived + readings, open.latest.max(delay));
         }
     }
 
     /// Counts one result's latency.
     pub fn time(&mut self, delay: f64) {
-        self.delays = [self.delays[0] + delay, self.delays[1] + 1.0];
+        self.tallies.iter_mut().for_each(|tally| add(&mut tally.delays, [delay, 1.0]));
     }
 
-    /// Closes the windows before this one. With `is_timed`, each is one result.
-    pub fn close(&mut self, window: u64, is_timed: bool) {
+    /// Closes the windows before this one. With `lag`, each is one result, which takes that much longer.
+    pub fn close(&mut self, window: u64, lag: Option<f64>) {
         while let Some(entry) = self.open.first_entry().filter(|entry| *entry.key() < window) {
-            let [wanted, arrived, latest] = entry.remove();
-            (self.wanted, self.arrived) = (self.wanted + wanted, self.arrived + arrived);
-            self.closed.entry((arrived / wanted * GRAIN).round() as u64).or_default()[0] += 1.0;
-            if is_timed && arrived > 0.0 {
-                self.time(latest);
+            let Open { wanted, arrived, latest, is_disturbed } = entry.remove();
+            for tally in &mut self.tallies {
+                add(&mut tally.readings, [wanted, arrived]);
+                add(&mut tally.disturbed, if is_disturbed { [wanted, arrived] } else { [0.0; 2] });
+                *tally.closed.entry((arrived / wanted * GRAIN).round() as u64).or_default() += 1;
             }
+            lag.filter(|_| arrived > 0.0).into_iter().for_each(|lag| self.time(latest + lag));
         }
     }
 
-    /// Forgets all but the open windows.
-    pub fn restart(&mut self) {
-        *self = Self { open: std::mem::take(&mut self.open), ..Self::default() };
+    /// Forgets the open windows, as their query has left.
+    pub fn abandon(&mut self) {
+        self.open.clear();
     }
+}
 
+impl Tally {
     /// NaN if no window has closed.
     pub fn floor(&self) -> f64 {
         let mut below = PERCENTILE * self.windows();
         let floor = self.closed.iter().find(|(_, count)| {
-            below -= count[0];
+            below -= **count as f64;
             below < 1e-9
         });
         floor.map_or(f64::NAN, |(&grains, _)| grains as f64 / GRAIN)
     }
 
     pub fn windows(&self) -> f64 {
-        self.closed.values().map(|count| count[0]).sum()
+        self.closed.values().sum::<u64>() as f64
     }
 
     /// NaN if nothing has arrived.

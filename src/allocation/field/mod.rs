@@ -1,24 +1,34 @@
 //! The field model, which stands in for the sensor network's query processor: formulas for the search, and a
 //! simulation of real tuples to confirm its choice.
 
+mod books;
+mod border;
+pub mod census;
+pub mod clock;
 pub mod deploy;
 mod floor;
+mod groups;
+pub mod handover;
+pub mod journey;
 mod ledger;
 pub mod mote;
-mod plan;
+pub mod plan;
 pub mod prediction;
-mod profile;
+pub mod profile;
 mod radio;
 mod regions;
-mod routes;
+pub mod routes;
 pub mod rows;
 pub mod settings;
 pub mod simulation;
+pub mod sites;
 mod traffic;
+mod transport;
 pub mod tree;
 
 use std::sync::Arc;
 
+use crate::allocation::Allocation;
 use crate::network::Network;
 use crate::query::Query;
 use crate::query::logic::Logic;
@@ -43,6 +53,8 @@ pub struct SensorField {
     pub regions: Regions,
     pub routes: Routes,
     pub sources: Vec<usize>,
+    /// The operators that feed no running query, sources and sinks included.
+    pub idle: Allocation,
     pub run: Run,
     /// What the user should know of the data.
     pub warnings: Vec<String>,
@@ -59,9 +71,30 @@ impl SensorField {
         self.sources.iter().map(|&source| self.period(source)).fold(f64::INFINITY, f64::min)
     }
 
+    /// For each route: the seconds between its windows, or between its readings if it has none.
+    pub fn slides(&self) -> impl Iterator<Item = f64> {
+        self.routes.all.iter().map(|route| self.period(route.source) * self.routes.ends[route.end].window.slide as f64)
+    }
+
     /// The epochs of a source in one run. It samples in the middle of each.
     pub fn epochs(&self, source: usize) -> u64 {
         ((self.run.duration.seconds() / self.period(source)).round() as u64).max(1)
+    }
+
+    /// Leaves only the queries of the other sinks running.
+    pub fn stop_queries(&mut self, sinks: &[usize]) {
+        for &operator in self.query.order().iter().rev() {
+            let is_idle = match self.query.consumers(operator) {
+                [] => sinks.contains(&operator),
+                consumers => consumers.iter().all(|&consumer| self.idle[consumer]),
+            };
+            self.idle.set(operator, is_idle);
+        }
+    }
+
+    /// Whether a running query needs the route with this index.
+    pub fn is_in_use(&self, route: usize) -> bool {
+        !self.idle[self.routes.ends[self.routes.all[route].end].operator]
     }
 
     pub fn node_count(&self) -> usize {

@@ -54,6 +54,21 @@ pub struct Work {
     /// Seconds of air time.
     pub sending: f64,
     pub hearing: f64,
+    /// The seconds for which it is down, and draws nothing.
+    pub down: f64,
+}
+
+impl Work {
+    /// The work in each second, if a mote had done `before` and came to this in so many more.
+    pub fn since(self, before: Self, seconds: f64) -> Self {
+        Self {
+            readings: (self.readings - before.readings) / seconds,
+            transmissions: (self.transmissions - before.transmissions) / seconds,
+            sending: (self.sending - before.sending) / seconds,
+            hearing: (self.hearing - before.hearing) / seconds,
+            down: ((self.down - before.down) / seconds).min(1.0),
+        }
+    }
 }
 
 /// In amperes, seconds, bits and coulombs.
@@ -111,8 +126,8 @@ impl Mote {
 
     pub fn drain(&self, work: Work, duty_cycle: f64) -> Drain {
         [
-            self.sleep,
-            duty_cycle * self.receive,
+            self.sleep * (1.0 - work.down),
+            duty_cycle * self.receive * (1.0 - work.down),
             work.readings * self.sample_time * (self.sensor + self.cpu),
             work.sending * (self.transmit + self.cpu),
             work.hearing * (self.receive + self.cpu),

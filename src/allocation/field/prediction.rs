@@ -34,7 +34,10 @@ pub struct Prediction<'a> {
 impl<'a> Predictor<'a> {
     /// `evaluations` is about how many allocations will be rated. The more, the smaller the sample of the data.
     pub fn new(field: &'a SensorField, evaluations: f64) -> Self {
-        let profile = Profile::new(field, evaluations);
+        Self::with_profile(field, Profile::new(field, evaluations))
+    }
+
+    pub fn with_profile(field: &'a SensorField, profile: Profile) -> Self {
         let idle = field.traffic(&profile, &[], &vec![[0.0; 2]; field.node_count()]);
         Self { field, profile, free_reach: idle.iter().map(|node| node.reach).collect(), floors: RefCell::default() }
     }
@@ -78,14 +81,14 @@ impl SensorField {
         allocations.iter().cycle().take(self.regions.names.len()).map(|allocation| self.flows(allocation)).collect()
     }
 
-    /// The lifetime, the messages in an epoch and the joules in a day, from what each node does.
+    /// The lifetime, the transmissions in a second and the joules in a day, from what each node does.
     pub(super) fn costs(&self, work: &dyn Fn(usize) -> Work) -> [f64; 3] {
         let (mut most, mut sum, mut transmissions) = (0.0, 0.0, 0.0);
-        for work in self.tree.order.iter().map(|&mote| work(mote)) {
+        for work in self.program.motes.sensing().map(work) {
             let current: f64 = self.mote.drain(work, self.duty_cycle).iter().sum();
             (most, sum, transmissions) = (current.max(most), sum + current, transmissions + work.transmissions);
         }
-        [self.mote.lifetime(most), transmissions * self.shortest_period(), sum * self.mote.volts * DAY]
+        [self.mote.lifetime(most), transmissions, sum * self.mote.volts * DAY]
     }
 }
 
@@ -97,6 +100,13 @@ impl Prediction<'_> {
             self.nodes.iter().map(|node| field.mote.drain(node.work, field.duty_cycle)).collect();
         drains[field.tree.base] = Drain::default();
         drains
+    }
+
+    /// Each stream of tuples that crosses the border, and how many of them arrive in a second.
+    pub fn streams(&self) -> Vec<(&Flow, f64)> {
+        let all = self.plans.iter().flatten().zip(self.sent.iter().flatten());
+        let arriving = |rates: &[f64]| rates.iter().zip(&self.nodes).map(|(rate, node)| rate * node.reach).sum();
+        all.filter(|(flow, _)| flow.merges.is_none()).map(|(flow, (_, rates))| (flow, arriving(rates))).collect()
     }
 
     /// The motes whose links have no room for all that is offered to them.
@@ -120,8 +130,9 @@ impl Prediction<'_> {
     /// The metrics of the query that ends at `sink`, or of all. Lifetime, messages and energy are always the field's.
     pub fn metrics(&self, sink: Option<usize>) -> Metrics {
         let Predictor { field, profile, free_reach, .. } = self.predictor;
-        let [lifetime, messages, energy] = field.costs(&|mote| self.nodes[mote].work);
-        let counts = |end: &End| sink.is_none_or(|sink| end.sinks.contains(&sink));
+        let [lifetime, transmissions, energy] = field.costs(&|mote| self.nodes[mote].work);
+        let messages = transmissions * field.shortest_period();
+        let counts = |end: &End| !field.idle[end.operator] && sink.is_none_or(|sink| end.sinks.contains(&sink));
         let (mut all_wanted, mut all_arrived, mut floor, mut latency) = (0.0, 0.0, 1.0, 0.0);
         for (index, end) in field.routes.ends.iter().enumerate().filter(|(_, end)| counts(end)) {
             let (mut wanted, mut arrived, mut free) = (0.0, 0.0, 0.0);
@@ -146,16 +157,20 @@ impl Prediction<'_> {
     /// All readings are accounted for, except those that are sent and lost.
     fn throughput(&self, counts: &dyn Fn(usize) -> bool) -> f64 {
         let Predictor { field, profile, .. } = self.predictor;
+        let share_lost = |node: &Node| 1.0 - node.work.down - node.reach;
         let lost =
-            |rates: &[f64]| rates.iter().zip(&self.nodes).map(|(rate, node)| rate * (1.0 - node.reach)).sum::<f64>();
+            |rates: &[f64]| rates.iter().zip(&self.nodes).map(|(rate, node)| rate * share_lost(node)).sum::<f64>();
         let mut throughput = 0.0;
         for &source in &field.sources {
             for (region, (flows, sent)) in self.plans.iter().zip(&self.sent).enumerate() {
                 let is_own = |flow: &Flow| flow.source == source && flow.routes.iter().any(|&route| counts(route));
                 let mut own = flows.iter().zip(sent).filter(|pair| is_own(pair.0));
                 let Some((first, (bits, rates))) = own.next() else { continue };
-                let in_region = |(rate, &of): (&f64, &usize)| if of == region { *rate } else { 0.0 };
-                throughput += profile.readings[source].iter().zip(&field.regions.of).map(in_region).sum::<f64>();
+                let in_region = |((rate, &of), node): ((&f64, &usize), &Node)| {
+                    if of == region { rate * (1.0 - node.work.down) } else { 0.0 }
+                };
+                throughput +=
+                    profile.readings[source].iter().zip(&field.regions.of).zip(&self.nodes).map(in_region).sum::<f64>();
                 if own.clone().next().is_none() {
                     throughput -= lost(rates);
                     continue;
@@ -166,7 +181,7 @@ impl Prediction<'_> {
                     withheld *= 1.0 - field.program.assumed_share(&flow.gates);
                 }
                 let rates: Vec<f64> =
-                    profile.rates(&any, source).iter().zip(&field.regions.of).map(in_region).collect();
+                    profile.rates(&any, source).iter().zip(&field.regions.of).zip(&self.nodes).map(in_region).collect();
                 throughput -= lost(&rates) * (1.0 - withheld);
             }
         }

@@ -10,7 +10,7 @@ use super::plan::Flow;
 use super::routes::{End, Route};
 use crate::base::Order;
 use crate::query::aggregate::Key;
-use crate::query::feed::Playback;
+use crate::query::feed::{Playback, Take};
 use crate::query::program::Step;
 
 /// Generators are measured over this many epochs, or fewer if that would be more readings than the next figure.
@@ -84,13 +84,34 @@ struct Gathering {
     cells: Vec<(Cell, Vec<usize>)>,
 }
 
+/// The readings that a profile is gathered from.
+pub struct Data<'a> {
+    /// How many epochs a source has.
+    pub epochs: &'a dyn Fn(usize) -> u64,
+    /// Whether those are all of its run.
+    pub is_recorded: &'a dyn Fn(usize) -> bool,
+    /// Hands over each mote's reading, for a source and an epoch from 0. It is called in the order of the epochs.
+    pub read: &'a mut dyn FnMut(usize, u64, Take),
+}
+
 impl Profile {
-    /// `evaluations` is about how many allocations will be rated.
+    /// From the first replication's readings. `evaluations` is about how many allocations will be rated.
     pub fn new(field: &SensorField, evaluations: f64) -> Self {
+        let program = &field.program;
+        let is_recorded = &|source: usize| field.recording(source).is_some();
+        let generated = GENERATED_EPOCHS.min(GENERATED_READINGS / field.node_count() as u64).max(1);
+        let epochs = &|source: usize| if is_recorded(source) { field.epochs(source) } else { generated };
+        let start = |&source: &usize| Playback::new(&program.motes, field.query.name(source), field.run.seed_of(0));
+        let mut playbacks: Vec<Playback> = field.sources.iter().map(start).collect();
+        let read = &mut |source: usize, _: u64, take: Take| {
+            let playback = &mut playbacks[field.sources.partition_point(|&other| other < source)];
+            program.feed(source).into_iter().for_each(|feed| playback.next_epoch(program, feed, take));
+        };
+        Self::gather(field, evaluations, Data { epochs, is_recorded, read })
+    }
+
+    pub fn gather(field: &SensorField, evaluations: f64, Data { epochs, is_recorded, read }: Data) -> Self {
         let (program, nodes, count) = (&field.program, field.node_count(), field.query.operators.len());
-        let is_recorded = |source: usize| program.feed(source).is_some_and(|feed| feed.recording.is_some());
-        let generated = GENERATED_EPOCHS.min(GENERATED_READINGS / nodes as u64).max(1);
-        let epochs = |source: usize| if is_recorded(source) { field.epochs(source) } else { generated };
         let longest = field.sources.iter().map(|&source| epochs(source)).max().unwrap_or(1);
         let gates: usize = field.routes.all.iter().map(|route| route.gates.len() + 2).sum();
         let allowed = (SEARCHED_WORDS / evaluations).min(KEPT_WORDS / gates as f64) / nodes as f64;
@@ -106,16 +127,13 @@ impl Profile {
         let mut routes: Vec<RouteProfile> = field.routes.all.iter().map(blank).collect();
         let mut gatherings = vec![Gathering::default(); field.routes.ends.len()];
         let mut readings = vec![Vec::new(); count];
-        let start = |&source: &usize| Playback::new(&program.motes, field.query.name(source), field.run.seed_of(0));
-        let mut playbacks: Vec<Playback> = field.sources.iter().map(start).collect();
         let (mut tuple, mut failed) = (Vec::new(), Vec::new());
         for epoch in 0..longest {
-            for (&source, playback) in field.sources.iter().zip(&mut playbacks) {
-                let Some(feed) = program.feed(source).filter(|_| epoch < epochs(source)) else { continue };
+            for &source in field.sources.iter().filter(|&&source| epoch < epochs(source)) {
                 // The sampled epochs are spread evenly over the run.
                 let [bit, next] = [epoch, epoch + 1].map(|epoch| epoch * sampled(source) / epochs(source));
                 readings[source].resize(nodes, 0.0);
-                playback.next_epoch(program, feed, &mut |mote, reading| {
+                read(source, epoch, &mut |mote, reading| {
                     readings[source][mote] += 1.0;
                     let own = field.routes.all.iter().zip(&mut routes).enumerate();
                     for (index, (route, profile)) in own.filter(|(_, (route, _))| route.source == source) {
@@ -171,7 +189,8 @@ impl Profile {
             let is_steady = (profile.passed.is_empty() || !varies) && end.window.size >= end.window.slide;
             if is_recorded(source) { sampled(source) == epochs(source) && (!drawn || is_steady) } else { is_steady }
         });
-        let seconds = (0..count).map(|source| sampled(source) as f64 * field.period(source)).collect();
+        let mut seconds = vec![0.0; count];
+        field.sources.iter().for_each(|&source| seconds[source] = sampled(source) as f64 * field.period(source));
         Self { ends: ends.collect(), routes, readings, words, seconds, is_whole }
     }
 

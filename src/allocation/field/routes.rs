@@ -90,9 +90,9 @@ impl Routes {
 }
 
 impl Program {
-    /// Runs the gates in turn, and tells whether the tuple gets through them all.
-    pub fn passes(&self, gates: &[Gate], tuple: &mut [f64]) -> bool {
-        gates.iter().all(|&(operator, port)| self.apply(operator, tuple) == port)
+    /// Runs the gates in turn, and counts those that the tuple gets through before one stops it.
+    pub fn passes(&self, gates: &[Gate], tuple: &mut [f64]) -> usize {
+        gates.iter().take_while(|&&(operator, port)| self.apply(operator, tuple) == port).count()
     }
 
     /// The share of tuples that the gates without data let through.

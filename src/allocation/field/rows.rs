@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::SensorField;
-use super::simulation::{Event, FieldSimulation};
+use super::journey::Event;
+use super::simulation::FieldSimulation;
 use crate::allocation::Allocation;
 use crate::query::engine::Engine;
 use crate::query::feed::Playback;
@@ -28,7 +29,7 @@ pub struct Original {
 }
 
 impl SensorField {
-    fn row(&self, sink: usize, tuple: &Tuple) -> Row {
+    pub fn row(&self, sink: usize, tuple: &Tuple) -> Row {
         let mut row = self.program.describe(sink, tuple);
         if self.routes.ends.iter().flat_map(|end| &end.sinks).any(|&other| other != sink) {
             row.insert("sink".into(), self.query.name(sink).into());

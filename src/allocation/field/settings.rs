@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::SensorField;
 use super::mote::{MOTE, Mote};
-pub use super::regions::REGIONS;
 use super::regions::Regions;
+pub use super::regions::{KINDS, REGIONS};
 use super::routes::{Routes, count_paths};
 use super::tree::Tree;
 use crate::allocation::spaces::Spaces;
@@ -104,14 +104,16 @@ pub fn read(
     })?;
     let (mote, retries, run) = (mote?, entry.get("retries").whole()? as u32, around.run?);
     let mut field = SensorField {
-        tree: network
-            .as_ref()
-            .map_or_else(|| Tree::unlinked(base), |network| Tree::new(network, base, retries, mote.rate)),
+        tree: network.as_ref().map_or_else(
+            || Tree::unlinked(base),
+            |network| Tree::new(network, base, retries, mote.rate, &|_, _, delivery| delivery),
+        ),
         routes: Routes::new(query, &program, spaces, &sources),
         logics: parts.iter().map(|part| part.logic.clone()).collect(),
         duty_cycle: entry.get("duty_cycle").number()?,
         regions: regions?,
         query: query.clone(),
+        idle: spaces.second.empty(),
         warnings: Vec::new(),
         run: *run,
         program,
@@ -123,6 +125,7 @@ pub fn read(
         format!("has more than {} hops from all its motes to the base, which is the limit", words::grouped(MOST_HOPS))
     })?;
     field.fit_run(root, run)?;
+    field.limit_groups(definition)?;
     field.warnings = field.inspect(definition)?;
     Some(Some(field))
 }
@@ -177,6 +180,15 @@ impl SensorField {
         Some((used, (1.0 - used as f64 / (epochs as f64 * self.tree.order.len() as f64)).max(0.0)))
     }
 
+    /// The tuples of a run in which each source has so many epochs.
+    pub fn tuples(&self, epochs: &dyn Fn(usize) -> u64) -> f64 {
+        let each = self.routes.all.iter().map(|route| {
+            let overlap = self.routes.ends[route.end].window.overlap().max(1.0);
+            epochs(route.source) as f64 * self.tree.order.len() as f64 * overlap
+        });
+        each.sum()
+    }
+
     /// Ends the run with the readings, and refuses one that is too long.
     fn fit_run(&mut self, root: &Entry, run: &mut Run) -> Option<()> {
         let span = |&source: &usize| {
@@ -193,19 +205,15 @@ impl SensorField {
                 .require(run.warmup < run.duration, || "must be shorter than the readings' span".into())?;
         }
         self.run = *run;
-        let work = self.routes.all.iter().map(|route| {
-            let overlap = self.routes.ends[route.end].window.overlap().max(1.0);
-            self.epochs(route.source) as f64 * self.tree.order.len() as f64 * overlap
-        });
         // A file is run through even if nothing is simulated.
         let has_file = self.sources.iter().any(|&source| self.recording(source).is_some());
         let counted = Run { replications: run.replications.max(has_file.into()), ..*run };
-        counted.limit(&duration, work.sum(), limits::TUPLES, "tuples")
+        counted.limit(&duration, self.tuples(&|source| self.epochs(source)), limits::TUPLES, "tuples")
     }
 
     /// What may mislead about the field and its data.
     fn inspect(&self, definition: &Definition) -> Option<Vec<String>> {
-        let (mut warnings, ids) = (Vec::new(), &self.program.motes.ids);
+        let (mut warnings, ids) = (self.label_warnings(), &self.program.motes.ids);
         let some = |ids: &[&String]| words::shorten(&words::list(ids, "and"), 60);
         for &source in &self.sources {
             let (Some(recording), Some((used, missing))) = (self.recording(source), self.rows_used(source)) else {

@@ -29,8 +29,9 @@ pub struct Node {
 impl SensorField {
     /// `own` has the tuples that each node sends of its own.
     pub(super) fn traffic(&self, profile: &Profile, plans: &[Vec<Flow>], own: &[Load]) -> Vec<Node> {
-        let idle =
-            Node { work: Work::default(), room: 1.0, reach: 0.0, tuples: [0.0; 2], partials: [0.0; 2], burst: 0.0 };
+        // A mote counts as down until it is met in the tree.
+        let work = Work { down: 1.0, ..Work::default() };
+        let idle = Node { work, room: 1.0, reach: 0.0, tuples: [0.0; 2], partials: [0.0; 2], burst: 0.0 };
         let mut nodes = vec![idle; own.len()];
         let has_partials = plans.iter().flatten().any(|flow| flow.merges.is_some());
         for _ in 0..ROUNDS {
@@ -43,10 +44,12 @@ impl SensorField {
             }
         }
         nodes[self.tree.base].reach = 1.0;
+        let sources = self.sources.iter().filter(|&&source| !self.idle[source]);
         for &mote in self.tree.order.iter().rev() {
             nodes[mote].reach =
                 self.tree.hops[mote].map_or(0.0, |hop| nodes[mote].room * hop.success * nodes[hop.parent].reach);
-            nodes[mote].work.readings = self.sources.iter().map(|&source| profile.readings[source][mote]).sum();
+            nodes[mote].work.readings = sources.clone().map(|&source| profile.readings[source][mote]).sum();
+            nodes[mote].work.down = 0.0;
         }
         nodes
     }

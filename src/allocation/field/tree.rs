@@ -19,24 +19,38 @@ pub struct Hop {
     pub attempts: f64,
 }
 
+impl Hop {
+    pub fn new(parent: usize, delivery: f64, rate: f64, retries: u32) -> Self {
+        let success = -libm::expm1(f64::from(retries + 1) * libm::log1p(-delivery));
+        Self { parent, delivery, rate, success, attempts: success / delivery }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
     pub base: usize,
     /// For each node. The base has none, and nor has a mote that cannot reach it.
     pub hops: Vec<Option<Hop>>,
-    /// Every mote, each before its parent.
+    /// Every mote that is up, each before its parent.
     pub order: Vec<usize>,
     pub retries: u32,
 }
 
 impl Tree {
     /// `rate` is for links that state none. Of equally good parents, a mote takes the one that is itself nearest the
-    /// base, and then the one listed first.
-    pub fn new(network: &Network, base: usize, retries: u32, rate: f64) -> Self {
+    /// base, and then the one listed first. `delivery` gives a link's from its sender, its receiver and its stated one.
+    pub fn new(
+        network: &Network,
+        base: usize,
+        retries: u32,
+        rate: f64,
+        delivery: &dyn Fn(usize, usize, f64) -> f64,
+    ) -> Self {
         let count = network.node_count();
         let mut incoming: Vec<Vec<(usize, Link)>> = vec![Vec::new(); count];
-        for (from, to, link) in network.arcs().filter(|arc| arc.2.delivery > 0.0) {
-            incoming[to as usize].push((from as usize, link));
+        for (from, to, link) in network.arcs() {
+            let delivery = delivery(from as usize, to as usize, link.delivery);
+            incoming[to as usize].extend((delivery > 0.0).then_some((from as usize, Link { delivery, ..link })));
         }
         let (mut costs, mut hops, mut order) = (vec![f64::INFINITY; count], vec![None; count], Vec::new());
         costs[base] = 0.0;
@@ -50,9 +64,7 @@ impl Tree {
             for &(child, Link { delivery, rate: stated }) in &incoming[parent] {
                 let cost = costs[parent] + 1.0 / delivery;
                 if cost < costs[child] * (1.0 - 1e-12) {
-                    let success = -libm::expm1(f64::from(retries + 1) * libm::log1p(-delivery));
-                    let rate = stated.unwrap_or(rate);
-                    hops[child] = Some(Hop { parent, delivery, rate, success, attempts: success / delivery });
+                    hops[child] = Some(Hop::new(parent, delivery, stated.unwrap_or(rate), retries));
                     costs[child] = cost;
                     waiting.push(Reverse((cost.to_bits(), child)));
                 }
@@ -61,6 +73,13 @@ impl Tree {
         order.extend((0..count).filter(|&node| node != base && hops[node].is_none()));
         order.reverse();
         Self { base, hops, order, retries }
+    }
+
+    /// For each node: whether it is a mote that is down.
+    pub fn down(&self) -> Vec<bool> {
+        let mut down = vec![true; self.hops.len()];
+        self.order.iter().chain([&self.base]).for_each(|&node| down[node] = false);
+        down
     }
 
     /// The hops from every mote to the base, summed.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::labels;
 use super::layers::{Layers, Slot};
 use crate::allocation::arrangement::{Placed, arrange};
 use crate::allocation::scene::{Scene, SceneOperator};
@@ -26,6 +27,8 @@ pub struct Diagram {
 }
 
 impl Diagram {
+    pub const TOOLS: &[Tool] = &[Tool::Look, Tool::Move, Tool::Wire, Tool::Add, Tool::Delete, Tool::Edit];
+
     pub fn new(scene: Rc<Scene>, vertex: usize) -> Self {
         let allocated = &scene.vertices[vertex].operators;
         let is_inside = |operator: usize| {
@@ -40,7 +43,8 @@ impl Diagram {
         width / self.layers.count as f64 >= NARROWEST_LAYER
     }
 
-    fn draw_box(&self, drawing: &mut Drawing, rect: Rect, operator: &SceneOperator, theme: &Theme) {
+    /// The `site` stands under its name, in place of its kind.
+    fn draw_box(&self, drawing: &mut Drawing, rect: Rect, operator: &SceneOperator, site: Option<&str>, theme: &Theme) {
         let [x, y] = rect.centre();
         let (fill, stroke) = look(operator.category, theme);
         drawing.rect(rect, if operator.category.is_some() { 5.0 } else { 20.0 }, fill, stroke);
@@ -52,10 +56,14 @@ impl Diagram {
         drawing.target(rect, format!("{} ({}){reason}", operator.name, operator.kind.word()), None);
         drawing.part(rect, Part::Operator(operator.name.clone()));
         let fitted = |label: &str, size: f64| text::fit(label, size, rect.width - 2.0);
-        let name = |y: f64| Text::new([x, y], fitted(&operator.name, 12.5), 12.5, theme.ink).bold();
+        let name = |y: f64| {
+            let others: Vec<&str> = self.scene.operators.iter().map(|other| other.name.as_str()).collect();
+            Text::new([x, y], labels::distinct(&operator.name, &others, 12.5, rect.width - 2.0), 12.5, theme.ink).bold()
+        };
+        let under = site.map_or(operator.kind.word().to_owned(), |site| format!("at {site}"));
         if rect.width >= 24.0 && rect.height >= 34.0 {
             drawing.text(name(y - 7.0));
-            drawing.text(Text::new([x, y + 8.0], fitted(operator.kind.word(), 10.0), 10.0, theme.muted));
+            drawing.text(Text::new([x, y + 8.0], fitted(&under, 10.0), 10.0, theme.muted));
             if let Some(category) = operator.category {
                 let tag = Rect::around([rect.right() - 12.0, rect.y], 30.0, 13.0);
                 drawing.rect(
@@ -83,7 +91,7 @@ fn look(category: Option<Category>, theme: &Theme) -> (Color, Stroke) {
 
 impl Picture for Diagram {
     fn tools(&self) -> &'static [Tool] {
-        &[Tool::Look, Tool::Move, Tool::Wire, Tool::Add, Tool::Delete, Tool::Edit]
+        Self::TOOLS
     }
 
     fn height(&self, width: f64) -> f64 {
@@ -95,6 +103,13 @@ impl Picture for Diagram {
     }
 
     fn draw(&self, frame: &Frame, _: Option<&Moment>) -> Drawing {
+        self.draw_on_sites(frame, &[])
+    }
+}
+
+impl Diagram {
+    /// `site_of` has each operator's site, if the engine has any.
+    pub fn draw_on_sites(&self, frame: &Frame, site_of: &[usize]) -> Drawing {
         let (mut drawing, theme, layers) = (Drawing::default(), frame.theme, &self.layers);
         let meanings = [
             (Category::Movable, "MO: movable"),
@@ -163,8 +178,16 @@ impl Picture for Diagram {
             if cell[0].min(cell[1]) > 24.0 { drawing.arrow(points, stroke) } else { drawing.line(points, stroke) }
         }
         for (placed, &slot) in self.boxes.iter().zip(&layers.slots) {
-            self.draw_box(&mut drawing, rect(slot), &self.scene.operators[placed.operator], theme);
+            let sites = self
+                .scene
+                .course
+                .as_ref()
+                .map(|course| &course.sites)
+                .filter(|sites| sites.len() > 1 && slot.0 >= layers.inside);
+            let site = sites.zip(site_of.get(placed.operator)).map(|(sites, &site)| sites[site].as_str());
+            self.draw_box(&mut drawing, rect(slot), &self.scene.operators[placed.operator], site, theme);
         }
+        self.scene.tables.iter().for_each(|tables| drawing.part(whole, Part::Sql(tables.clone())));
         drawing
     }
 }

@@ -1,8 +1,9 @@
 //! The search spaces as a lattice (Figures 7 and 8), with the search's path through it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::labels;
 use crate::allocation::scene::Scene;
 use crate::allocation::search::Method;
 use crate::base::Order;
@@ -21,6 +22,19 @@ pub struct Lattice {
     pub selected: usize,
     /// The search is shown up to this many steps.
     pub steps: usize,
+    pub ratings: Ratings,
+    /// In a running system, which shows no search: the vertices of its last move, if it has made one.
+    pub last_move: Option<Option<[usize; 2]>>,
+}
+
+/// For each vertex that has been rated: its rating, unless it is infeasible.
+pub type Ratings = Vec<Option<Option<f64>>>;
+
+/// The range of the ratings, with as many decimals as tell its ends apart.
+fn scale((least, most): (f64, f64)) -> String {
+    let ends =
+        (2..=6).map(|decimals| [least, most].map(|end| format!("{end:.decimals$}"))).find(|ends| ends[0] != ends[1]);
+    ends.map_or(format!("rating {most:.2}"), |[least, most]| format!("rating {least} to {most}"))
 }
 
 /// The fill of the lowest and of the highest rating. Ink is legible on all between them.
@@ -33,6 +47,20 @@ fn outline(in_space1: bool, theme: &Theme) -> Stroke {
 }
 
 impl Lattice {
+    /// While the search is replayed, only what it has rated in so many steps shows a rating.
+    pub fn ratings(scene: &Scene, steps: usize) -> Ratings {
+        let is_rated =
+            |index: usize| steps == scene.steps.len() || scene.steps[..steps].iter().any(|step| step.vertex == index);
+        let ratings =
+            scene.vertices.iter().enumerate().map(|(index, vertex)| vertex.rating.as_ref().filter(|_| is_rated(index)));
+        ratings.map(|rating| rating.map(|rating| rating.feasible.then_some(rating.value))).collect()
+    }
+
+    pub fn height_of(scene: &Scene) -> f64 {
+        let levels: BTreeSet<usize> = scene.vertices.iter().map(|vertex| vertex.operators.len()).collect();
+        (84.0 * levels.len() as f64).clamp(200.0, 440.0) + 58.0
+    }
+
     /// The vertices with each number of operators.
     fn levels(&self) -> BTreeMap<usize, Vec<usize>> {
         let mut levels: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -116,6 +144,9 @@ impl Lattice {
         for pair in taken.windows(2).filter(|_| self.scene.method == Method::Greedy) {
             drawing.arrow(way(rects, pair[0], pair[1]), Stroke::new(theme.accent, 2.6));
         }
+        if let Some([from, to]) = self.last_move.flatten() {
+            drawing.arrow(way(rects, from, to), Stroke::new(theme.accent, 2.6));
+        }
         for (at, letter) in letters {
             drawing.circle(at, 7.5, theme.ground, None);
             drawing.text(Text::new(at, letter, 11.5, theme.muted));
@@ -126,40 +157,41 @@ impl Lattice {
         let scene = &self.scene;
         let vertex = &scene.vertices[index];
         let step = scene.steps[..self.steps].iter().position(|step| step.vertex == index);
-        // While the search is replayed, only what it has rated so far shows a rating.
-        let rating = vertex.rating.as_ref().filter(|_| step.is_some() || self.steps == scene.steps.len());
-        let (low, high) = ramp(theme);
-        let fill = rating
-            .filter(|rating| rating.feasible)
-            .map(|rating| low.mixed(high, (rating.value - range.0 + 1e-9) / (range.1 - range.0 + 1e-9)));
+        let (rating, (low, high)) = (self.ratings[index], ramp(theme));
+        let fill = rating.flatten().map(|value| low.mixed(high, (value - range.0 + 1e-9) / (range.1 - range.0 + 1e-9)));
         if index == self.selected {
             drawing.rect(rect.grown(4.0), 9.0, theme.ground, Stroke::new(theme.accent, 2.0));
         }
         drawing.rect(rect, 6.0, fill.unwrap_or(theme.ground), None);
-        if rating.is_some_and(|rating| !rating.feasible) {
+        if rating == Some(None) {
             drawing.hatch(rect.grown(-1.0), theme.danger.faded(if rect.width > 20.0 { 0.35 } else { 1.0 }));
         }
         let stroke = outline(vertex.in_space1, theme);
         drawing.rect(rect, 6.0, None, Stroke { width: stroke.width.min(rect.width / 5.0), ..stroke });
-        drawing.target(rect, scene.describe(index), Some(Pick::Item(index)));
+        let value = rating.map(|rating| rating.map_or("infeasible".to_owned(), |value| format!("{value:.3}")));
+        if self.last_move.is_some() {
+            drawing.target(rect, format!("{}: {}", scene.label(index), value.as_deref().unwrap_or("not rated")), None);
+        } else {
+            drawing.target(rect, scene.describe(index), Some(Pick::Item(index)));
+        }
         if rect.width <= 20.0 {
             return;
         }
         let ([x, y], names) = (rect.centre(), scene.names(index));
         // Bold letters are wider than the estimate.
         let room = (rect.width - 6.0) / 1.1;
-        let name = match names.join(" ") {
-            whole if whole.is_empty() => "none".to_owned(),
-            whole if text::width(&whole, 12.5) <= room => whole,
-            _ => vertex.operators.iter().map(|&operator| abbreviation(scene, operator)).collect::<Vec<_>>().join(" "),
-        };
-        let value = rating
-            .filter(|_| rect.height >= 30.0)
-            .map(|rating| if rating.feasible { format!("{:.3}", rating.value) } else { "infeasible".to_owned() });
-        drawing.text(
-            Text::new([x, y - if value.is_some() { 7.0 } else { 0.0 }], text::fit(&name, 12.5, room), 12.5, theme.ink)
-                .bold(),
-        );
+        let inner = scene.operators.iter().filter(|other| other.category.is_some());
+        let others: Vec<&str> = inner.map(|other| other.name.as_str()).collect();
+        let whole = if names.is_empty() { "none".to_owned() } else { names.join(" ") };
+        let short = names.iter().map(|name| labels::abbreviation(name, &others)).collect::<Vec<_>>().join(" ");
+        // A list that is cut short could be another's, so one that fits in no way is left to the hint.
+        let name = [(&whole, 12.5), (&short, 12.5), (&short, 10.5), (&short, 9.0)]
+            .into_iter()
+            .find(|(name, size)| text::width(name, *size) <= room);
+        let value = value.filter(|_| rect.height >= 30.0);
+        if let Some((name, size)) = name {
+            drawing.text(Text::new([x, y - if value.is_some() { 7.0 } else { 0.0 }], name, size, theme.ink).bold());
+        }
         value.into_iter().for_each(|value| {
             drawing.text(Text::new([x, y + 8.0], text::fit(&value, 11.0, rect.width + 4.0), 11.0, theme.ink))
         });
@@ -168,18 +200,6 @@ impl Lattice {
             drawing.text(Text::new([rect.x, rect.y], (step + 1).to_string(), 10.0, theme.ground).bold());
         }
     }
-}
-
-/// The shortest start of an operator's name that, with its closing digits, tells it from every other.
-fn abbreviation(scene: &Scene, operator: usize) -> String {
-    let cut = |name: &str, length: usize| {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        stem.chars().take(length).collect::<String>() + &name[stem.len()..]
-    };
-    let own = &scene.operators[operator].name;
-    let others = || scene.operators.iter().filter(|other| other.category.is_some() && other.name != *own);
-    let length = (1..8).find(|&length| others().all(|other| cut(&other.name, length) != cut(own, length)));
-    length.map_or_else(|| own.clone(), |length| cut(own, length))
 }
 
 /// The line from one vertex to another. Within a level it bows over any vertices between them.
@@ -203,27 +223,34 @@ impl Picture for Lattice {
     }
 
     fn height(&self, _: f64) -> f64 {
-        (84.0 * self.levels().len() as f64).clamp(200.0, 440.0) + 58.0
+        Self::height_of(&self.scene)
     }
 
     fn draw(&self, frame: &Frame, _: Option<&Moment>) -> Drawing {
         let (mut drawing, theme, scene) = (Drawing::default(), frame.theme, &self.scene);
-        let ratings = || scene.vertices.iter().filter_map(|vertex| vertex.rating.as_ref());
-        let feasible = ratings().filter(|rating| rating.feasible).map(|rating| (rating.value, rating.value));
-        let range = feasible.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let scale = range.map(|(least, most)| format!("rating {least:.2} to {most:.2}"));
+        // The colours keep their meaning while a search is stepped through.
+        let ratings =
+            if self.last_move.is_some() { self.ratings.clone() } else { Self::ratings(scene, scene.steps.len()) };
+        let range =
+            ratings.iter().flatten().flatten().map(|&value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let scale = range.map(scale);
         let mut key = vec![
             (Swatch::Box(theme.ground, outline(true, theme)), "in both spaces"),
             (Swatch::Box(theme.ground, outline(false, theme)), "in space 2 only"),
             (Swatch::Line(Stroke::new(theme.line, 1.0)), "m: move"),
             (Swatch::Line(Stroke::new(theme.line, 1.2).dashed()), "r: reorder"),
         ];
-        key.extend(scale.as_deref().map(|scale| (Swatch::Ramp(ramp(theme).0, ramp(theme).1), scale)));
-        key.extend(ratings().any(|rating| !rating.feasible).then_some((Swatch::Hatched(theme.danger), "infeasible")));
+        let (low, high) = ramp(theme);
         key.extend(
-            (scene.method == Method::Greedy)
-                .then_some((Swatch::Arrow(Stroke::new(theme.accent, 2.0)), "the search's path")),
+            scale.as_deref().map(|scale| (Swatch::Ramp(if scale.contains(" to ") { low } else { high }, high), scale)),
         );
+        key.extend(
+            (self.last_move.is_some() || ratings.contains(&Some(None)))
+                .then_some((Swatch::Hatched(theme.danger), "infeasible")),
+        );
+        let path =
+            self.last_move.map(|_| "the last move").or((scene.method == Method::Greedy).then_some("the search's path"));
+        key.extend(path.map(|path| (Swatch::Arrow(Stroke::new(theme.accent, 2.0)), path)));
         let bottom = legend(&mut drawing, frame, &key);
         let rects = self.draw_levels(&mut drawing, Rect::new(AXIS, 4.0, frame.width - AXIS - 6.0, bottom - 4.0), theme);
         self.draw_edges(&mut drawing, &rects, theme);
@@ -231,5 +258,17 @@ impl Picture for Lattice {
             self.draw_vertex(&mut drawing, index, rect, range.unwrap_or_default(), theme);
         }
         drawing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_scale_never_has_two_ends_that_read_alike() {
+        assert_eq!(scale((0.25, 0.58)), "rating 0.25 to 0.58");
+        assert_eq!(scale((0.5791, 0.5812)), "rating 0.579 to 0.581");
+        assert_eq!(scale((0.58, 0.58)), "rating 0.58");
     }
 }

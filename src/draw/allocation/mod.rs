@@ -2,17 +2,22 @@
 
 mod diagram;
 mod energy;
+mod journeys;
+mod labels;
 mod lattice;
 mod layers;
 mod listings;
 mod pareto;
+mod running;
 mod scores;
+mod timeline;
 mod tree;
 
 use std::rc::Rc;
 
 use super::figure::Body;
-use super::{Figure, Items, Panels, Selection, Steps, View};
+use super::{Figure, Items, Panels, Selection, Steps, Timeline, View};
+use crate::allocation::replay::MOST_NODES;
 use crate::allocation::scene::Scene;
 use crate::allocation::search::Via;
 use crate::base::words;
@@ -20,6 +25,9 @@ use diagram::Diagram;
 use lattice::Lattice;
 
 pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
+    if let Some(panels) = scene.course.as_ref().and_then(|course| running::panels(scene, course, view, sweep.clone())) {
+        return panels;
+    }
     let Selection { item, step, .. } = view.selection;
     let stepped = step.and_then(|step| scene.steps.get(step)).map(|step| step.vertex);
     let vertex = item.filter(|&vertex| vertex < scene.vertices.len()).or(stepped).unwrap_or(scene.last);
@@ -44,7 +52,13 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
             "A lattice of {}, by their number of operators. The list under it gives each one's rating.",
             words::counted(scene.vertices.len(), "allocation")
         ),
-        body: Body::of(Lattice { scene: scene.clone(), selected: vertex, steps }),
+        body: Body::of(Lattice {
+            scene: scene.clone(),
+            selected: vertex,
+            steps,
+            ratings: Lattice::ratings(scene, steps),
+            last_move: None,
+        }),
     };
     // Until the reader picks an allocation, the field shows the decision, which may differ from region to region.
     let by_region =
@@ -53,11 +67,17 @@ pub fn panels(scene: &Rc<Scene>, view: &View, sweep: Option<Figure>) -> Panels {
     let rating = by_region.map(|decided| &decided.1).or(scene.vertices[vertex].rating.as_ref());
     let under = if by_region.is_some() { "each region's allocation".to_owned() } else { words::shorten(&name, 50) };
     let field = scene.field.as_ref().zip(outcome);
-    let tree = field.map(|(field, outcome)| tree::figure(field, outcome, &under));
+    let is_simulated =
+        by_region.is_some() || vertex == scene.last && field.is_some_and(|pair| pair.0.by_region.is_none());
+    let tree =
+        outcome.and_then(|outcome| tree::figure(scene, outcome, format!("Battery life under {under}"), is_simulated));
+    let replay = field.filter(|pair| is_simulated && pair.0.ids.len() <= MOST_NODES).and_then(|pair| pair.0.replay);
     let energy = field.map(|(field, outcome)| energy::figure(field, outcome));
     let (sweep_beside, sweep_under) = if field.is_some() { (sweep, None) } else { (None, sweep) };
     Panels {
         system: [diagram].into_iter().chain(tree).collect(),
+        controls_under: 1,
+        timeline: replay.map(|[duration, slide]| Timeline { duration, pace: slide / 2.7 }),
         details: energy
             .into_iter()
             .chain(rating.map(|rating| scores::figure(scene, rating.clone())))

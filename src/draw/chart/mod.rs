@@ -3,13 +3,12 @@
 mod labels;
 mod scale;
 
-pub use scale::Axis;
+pub use scale::{Axis, Scale};
 
 use super::figure::Picture;
 use super::legend::{Swatch, legend};
 use super::shapes::{Rect, between};
 use super::{Anchor, Color, Drawing, Frame, Moment, Pick, Point, Stroke, Text, Theme, text};
-use scale::Scale;
 
 const TICK_SIZE: f64 = 11.5;
 const TITLE_SIZE: f64 = 12.5;

@@ -37,7 +37,7 @@ impl Axis {
     }
 }
 
-pub(super) struct Scale {
+pub struct Scale {
     /// With the unit.
     pub title: String,
     /// Each with its share of the way along the axis.

@@ -25,8 +25,10 @@ impl Program {
             step: Step::Pass,
             schema: Schema { attributes: Vec::new(), is_open: true },
             basis: Basis::Standard,
+            selectivity: None,
             period: None,
             service_time: 0.0,
+            work: 0.0,
         };
         let program = Self {
             stages: vec![blank; parts.len()],
@@ -156,8 +158,10 @@ impl Compiler<'_> {
             step,
             schema,
             basis,
+            selectivity: stated,
             period,
             service_time: part.entry.get("service_time").number().unwrap_or(0.0),
+            work: if kind.is_endpoint() { 0.0 } else { part.entry.get("work").number().unwrap_or(1.0) },
         })
     }
 

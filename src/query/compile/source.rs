@@ -4,11 +4,44 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Compiler, named, or_refuse};
-use crate::query::expression::{EMPTY, Place, Type};
+use crate::base::Entry;
+use crate::query::definition::Definition;
+use crate::query::expression::{EMPTY, Expression, Place, Type};
 use crate::query::feed::{Feed, Recording};
-use crate::query::logic::Named;
-use crate::query::program::{EPOCH, Schema};
+use crate::query::logic::{Named, read_named};
+use crate::query::program::{EPOCH, Program, Schema};
 use crate::query::readings::Readings;
+
+impl Program {
+    /// The generators at `entry`, for attributes that a source has. Each may read the value that it replaces.
+    pub fn replacements(
+        &self,
+        definition: &Definition,
+        source: usize,
+        entry: &Entry,
+    ) -> Option<Vec<(usize, Expression)>> {
+        let mut compiler = Compiler { definition, files: &[], load: 1.0, program: self.clone() };
+        let (generators, whole, mut bound) = (&self.feed(source)?.generators, &self.stages[source].schema, Vec::new());
+        for ((name, generator), (_, entry)) in read_named(entry)?.iter().zip(entry.pairs()) {
+            let known = or_refuse(Schema { is_open: false, ..whole.clone() }.type_of(name, &self.names), &entry)?;
+            let slot = compiler.slot(name);
+            let place = generators.iter().position(|own| own.0 == slot).map_or(0, |place| place + 1);
+            let mut earlier = Schema { is_open: false, ..whole.clone() };
+            earlier.attributes.retain(|own| generators[place..].iter().all(|later| later.0 != own.0));
+            let kind = or_refuse(compiler.type_of(generator, Place::Generator, &earlier), &entry)?;
+            entry.require(known.with(kind).is_some(), || {
+                format!("gives {}, and {name} is {}", kind.word(), known.word())
+            })?;
+            let is_new =
+                |part: &Expression| matches!(part, Expression::Text(text) if self.words.binary_search(text).is_err());
+            entry.require(!generator.has_part(&is_new), || {
+                "has a text that is neither in the query nor in its data".into()
+            })?;
+            bound.push((slot, compiler.bind(generator)));
+        }
+        Some(bound)
+    }
+}
 
 impl Compiler<'_> {
     pub(super) fn source(&mut self, operator: usize, generators: &Named, schema: &mut Schema) -> Option<Feed> {

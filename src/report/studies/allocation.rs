@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::Method;
-use crate::allocation::metrics::{COVERAGE_FLOOR, ENERGY, LIFETIME, SCORED};
+use crate::allocation::metrics::{
+    BREACH, COVERAGE, COVERAGE_FLOOR, ENERGY, HANDOVER_COVERAGE, HANDOVER_MESSAGES, HANDOVER_TIME, LIFETIME,
+    MEAN_RATING, MOVES, SCORED, STATIC_BREACH, STATIC_MEAN_RATING,
+};
 use crate::base::words;
 use crate::report::numbers::{percent, show};
 use crate::sim::{Measure, Status, Unit};
@@ -11,7 +14,7 @@ use crate::study::PointResult;
 
 pub const METHOD: Method = Method {
     source: "Lindner, Velke and Meyer-Wegener, “Operator Allocation in Borealis with Integrated Sensor Network Query \
-             Processors”, section 3.",
+             Processors”, sections 2 to 4.",
     formulas: &[
         ("Each score S becomes a quality of service, held between 0 and 1:", "QoS = (S − worst) / (best − worst)"),
         ("With each weight divided by the largest, n scores give the rating:", "r = Σ wᵢ·QoSᵢ / n"),
@@ -20,6 +23,10 @@ pub const METHOD: Method = Method {
             "period·(sleep + duty·receive) + sampling·(sensor + cpu) + sending·(transmit + cpu) + hearing·(receive + cpu)",
         ),
         ("A hop with delivery p passes a message with this chance:", "1 − (1 − p)^(retries + 1)"),
+        (
+            "While the query runs, operators cross the border only if:",
+            "gain in rating > margin + best rating · disturbed time / horizon",
+        ),
     ],
     assumptions: &[
         "An allocation is the set of operators in the sensor network. In space 1, an operator brings all that is \
@@ -35,6 +42,8 @@ pub const METHOD: Method = Method {
         "Measurements, if there are any, take the place of the field. An allocation without any is then skipped.",
         "A score beyond its worst makes an allocation infeasible, which ranks below any feasible one. Ties go to the \
          current allocation, then to space 1, then to the fewest moves.",
+        "In the running system, optimizers go by what the monitors have counted, not by the true conditions. Reports \
+         cost nothing, and the tree is mended at once. Operators and tuples are not scheduled.",
     ],
     departures: &[
         "Figure 10 takes a neighbour with a lower rating, while the text maximises. Headwater maximises.",
@@ -57,9 +66,65 @@ fn inside(list: &Value) -> String {
 
 pub fn answer(result: &PointResult) -> Option<String> {
     let categories = result.detail.get("categories")?.as_object()?;
+    if result.detail.contains_key("at_start") {
+        return Some(running(result).unwrap_or_else(|| {
+            format!("At deployment: {}", choice(result).unwrap_or_else(|| spaces(result, categories)))
+        }));
+    }
     let lead = if result.detail.contains_key("trace") { choice(result)? } else { spaces(result, categories) };
     let parts = [Some(lead), prediction(result), duty_cycle(result), simulation(result), search(result)];
     Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+/// How the running system has done, once it has been simulated.
+fn running(result: &PointResult) -> Option<String> {
+    let mean = |measure: Measure| Some(show(result.metric(measure.name).mean?, measure.unit, 2));
+    let (run, moves) = (result.detail.get("running")?, result.metric(MOVES.name).mean?);
+    let breach = |measure: Measure| {
+        let is_kept = result.metric(measure.name).mean? == 0.0;
+        Some(if is_kept {
+            "never breaks a hard constraint".to_owned()
+        } else {
+            format!("breaks a hard constraint {} of the time", mean(measure)?)
+        })
+    };
+    let lead = match (breach(BREACH), breach(STATIC_BREACH)) {
+        (Some(own), Some(fixed)) => {
+            let moves = if moves == 0.0 {
+                "no move".to_owned()
+            } else {
+                format!("{} move{} a run", mean(MOVES)?, if moves == 1.0 { "" } else { "s" })
+            };
+            format!(
+                "A static allocation {fixed}, and rates {} on average. With {moves}, the adaptive one {own}, and rates {}.",
+                mean(STATIC_MEAN_RATING)?,
+                mean(MEAN_RATING)?
+            )
+        }
+        (Some(own), None) => {
+            format!("Without the optimizers, the system {own}, and rates {} on average.", mean(MEAN_RATING)?)
+        }
+        _ => {
+            let coverage =
+                result.metric(COVERAGE.name).mean.map(|share| format!(", with a coverage of {}", percent(share, 3)));
+            format!(
+                "At their mean current in the run, the motes last {}{}.",
+                mean(LIFETIME)?,
+                coverage.unwrap_or_default()
+            )
+        }
+    };
+    let handover = || {
+        let way =
+            if run["handover"] == "overlap" { "with both versions running" } else { "by stopping the old one first" };
+        let coverage = show(result.metric(HANDOVER_COVERAGE.name).mean?, Unit::Share, 3);
+        Some(format!(
+            " Changing the motes' query {way} takes {} and {} more messages, with a coverage of {coverage} meanwhile.",
+            mean(HANDOVER_TIME)?,
+            mean(HANDOVER_MESSAGES)?
+        ))
+    };
+    Some(lead + &handover().unwrap_or_default())
 }
 
 fn choice(result: &PointResult) -> Option<String> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Definition;
 use crate::allocation::field::settings::{FIELD, REGIONS, Surroundings};
 use crate::allocation::metrics::MEASURES;
+use crate::allocation::running::settings::{CHANGES, CHURN, RUNNING, SITES};
 use crate::allocation::settings::{ALLOCATION, MEASURED, OPERATORS, SCORES, Settings};
 use crate::base::Entry;
 use crate::base::schema::{Absent, Field, Kind};
@@ -30,6 +31,10 @@ pub static DEFINITION: Definition = Definition {
         FIELD,
         Field { absent: Absent::Allowed, ..NETWORK },
         REGIONS,
+        RUNNING,
+        CHANGES,
+        CHURN,
+        SITES,
         MEASURED,
         LOAD,
         DURATION,
@@ -56,6 +61,9 @@ pub static DEFINITION: Definition = Definition {
         "field-regions",
         "two-queries",
         "readings-from-a-file",
+        "running-recovery",
+        "running-handover",
+        "running-engine",
     ],
 };
 

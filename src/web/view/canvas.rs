@@ -20,6 +20,9 @@ pub struct CanvasProps {
     pub figure: Figure,
     #[prop_or_default]
     pub moment: Option<Moment>,
+    /// Takes the replay to the second that is clicked or dragged to on a timeline.
+    #[prop_or_default]
+    pub seek: Callback<f64>,
     pub act: Callback<Action>,
 }
 
@@ -139,8 +142,11 @@ impl Component for Canvas {
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let CanvasProps { figure, moment, act } = context.props();
+        let CanvasProps { figure, moment, seek, act } = context.props();
         let frame = self.frame(figure);
+        if let (Message::Press(point), _) | (Message::Move(point), Some(_)) = (&message, self.drag) {
+            self.drawing.time_at(*point).into_iter().for_each(|time| seek.emit(time));
+        }
         match message {
             Message::Measure => {
                 let width = self

@@ -38,6 +38,10 @@ impl PartialEq for Clip {
 #[derive(PartialEq, Properties)]
 pub struct PlayerProps {
     pub figures: Vec<Figure>,
+    /// The index of the figure that the controls go under.
+    pub controls_under: usize,
+    /// Hears of each instant, if other figures follow the replay. Those need no window, and do not wait for one.
+    pub follow: Option<Callback<Option<Moment>>>,
     pub run: RunId,
     pub item: Option<usize>,
     pub replications: u32,
@@ -85,6 +89,15 @@ impl Player {
     fn clip<'a>(&self, props: &'a PlayerProps) -> Option<&'a Clip> {
         props.clip.as_ref().filter(|clip| {
             clip.watch.run == props.run && (clip.watch.focus.from..=clip.watch.focus.to).contains(&self.time)
+        })
+    }
+
+    fn moment(&self, props: &PlayerProps) -> Option<Moment> {
+        let any = props.clip.as_ref().filter(|clip| props.follow.is_some() && clip.watch.run == props.run);
+        self.clip(props).or(any).map(|clip| Moment {
+            window: clip.window.clone(),
+            time: self.time,
+            pace: self.pace(props),
         })
     }
 
@@ -164,17 +177,18 @@ impl Component for Player {
         true
     }
 
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        context.props().follow.iter().for_each(|follow| follow.emit(self.moment(context.props())));
+    }
+
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link) = (context.props(), context.link());
-        let moment = self.clip(props).map(|clip| Moment {
-            window: clip.window.clone(),
-            time: self.time,
-            pace: self.pace(props),
-        });
+        let (moment, duration) = (self.moment(props), props.duration);
+        let scrub = link.callback(move |time: f64| Message::Seek(time / duration));
         let mut canvases = props
             .figures
             .iter()
-            .map(|figure| html! { <Canvas key={figure.id} figure={figure.clone()} moment={moment.clone()} act={props.act.clone()} /> });
+            .map(|figure| html! { <Canvas key={figure.id} figure={figure.clone()} moment={moment.clone()} seek={scrub.clone()} act={props.act.clone()} /> });
         let (unit, size) = Dimension::Time.suited_unit(props.duration);
         let decimals = (-libm::log10(STEP * self.pace(props) / size)).ceil().clamp(1.0, 6.0) as usize;
         let clock = format!("{:.decimals$} {unit}", self.time / size);
@@ -187,7 +201,7 @@ impl Component for Player {
         let next_run = props.act.reform(move |_| Action::Choose(Choice::Replication((replication + 1) % count)));
         html! {
             <>
-                { slot(canvases.next()) }
+                { slot(canvases.by_ref().take(props.controls_under + 1)) }
                 <div class="transport">
                     { icon_button("rewind", "Back to the start", link.callback(|_| Message::Seek(0.0))) }
                     { icon_button(icon, label, link.callback(|_| Message::Toggle)) }

@@ -11,7 +11,7 @@ use super::tables::Evidence;
 use super::widgets::{Select, emits, slot};
 use super::{Action, Choice};
 use crate::base::words;
-use crate::draw::{Figure, Timeline};
+use crate::draw::{Figure, Moment, Timeline};
 use crate::web::session::Presentation;
 
 /// An answer of more bytes than this is set smaller.
@@ -49,9 +49,13 @@ pub fn Stage(props: &StageProps) -> Html {
         .take(MOST_WARNINGS)
         .cloned()
         .chain(more.map(|more| format!("The exported JSON has {}.", words::counted(more, "more warning"))));
+    let moment = use_state_eq(|| None);
+    let follow = use_callback(moment.setter(), |now, setter| setter.set(now));
     let card = |figure: &Figure| {
+        let is_moving = panels.charts.iter().take(panels.moving_charts).any(|other| other.id == figure.id);
+        let moment = (*moment).clone().filter(|_| is_moving);
         let controls = controls(std::slice::from_ref(figure), shown, act);
-        html! { <section key={figure.id} class="card"><Canvas figure={figure.clone()} act={act.clone()} />{ controls }</section> }
+        html! { <section key={figure.id} class="card"><Canvas figure={figure.clone()} {moment} act={act.clone()} />{ controls }</section> }
     };
     let listing = |(title, text): &(String, String)| {
         html! { <section class="card listing"><h2>{ title.clone() }</h2><pre>{ text.clone() }</pre></section> }
@@ -68,7 +72,7 @@ pub fn Stage(props: &StageProps) -> Html {
             <div class="panels">
                 <div class="column">
                     if !panels.system.is_empty() {
-                        <section class="card">{ system(props) }{ controls(&panels.system, shown, act) }</section>
+                        <section class="card">{ system(props, (panels.moving_charts > 0).then_some(follow)) }{ controls(&panels.system, shown, act) }</section>
                     }
                     { slot(panels.details.iter().map(card)) }
                 </div>
@@ -94,11 +98,14 @@ fn sentence(text: &str) -> Html {
     groups.map(group).collect()
 }
 
-fn system(StageProps { shown, clip, is_stale, act, .. }: &StageProps) -> Html {
+fn system(
+    StageProps { shown, clip, is_stale, act, .. }: &StageProps,
+    follow: Option<Callback<Option<Moment>>>,
+) -> Html {
     let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
     match shown.panels.timeline.filter(|_| replications > 0) {
         Some(Timeline { duration, pace }) => html! {
-            <Player figures={figures.clone()} run={shown.run} item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
+            <Player figures={figures.clone()} controls_under={shown.panels.controls_under} {follow} run={shown.run} item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
         },
         None => figures
             .iter()

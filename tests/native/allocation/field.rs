@@ -1,6 +1,7 @@
 //! The field model: its formulas against figures worked out by hand, and its simulation against its formulas.
 
-use headwater::allocation::field::simulation::{Event, FieldSimulation};
+use headwater::allocation::field::journey::{Cargo, Event, Journey};
+use headwater::allocation::field::simulation::FieldSimulation;
 use headwater::sim::{Simulation, Time};
 use headwater::{PointResult, Status};
 
@@ -199,7 +200,10 @@ fn pausing_and_watching_a_run_change_nothing() {
     let start = FieldSimulation::new(settings.field.clone().unwrap(), settings.reported().unwrap(), 3);
     let (mut paused, mut events) = (start.clone(), Vec::new());
     paused.advance_to(Time::from_seconds(420.0), &mut events);
-    assert_eq!(events.iter().filter(|(_, event)| matches!(event, Event::Sent { .. })).count(), 5 * 10);
+    assert_eq!(
+        events.iter().filter(|(_, event)| matches!(event, Event::Ended(Journey { cargo: Cargo::State, .. }))).count(),
+        5 * 10
+    );
     assert_eq!(paused.finish(), start.finish());
 }
 
@@ -218,4 +222,33 @@ fn unsound_fields_are_refused() {
         ("score=[{ of = 'latency', worst = 1, best = 0, sink = 'usr' }]", "did you mean user?"),
     ];
     assert_refusals(&changed(LINE, &["network.grid.rows=1", "load=10"]), &cases);
+}
+
+#[test]
+fn grouping_by_a_continuous_value_is_refused_once_it_makes_too_many_groups() {
+    let long = changed(LINE, &["duration=30 d", "replications=0"]);
+    let refused = "operator.A.group_by = [\"t\"]: makes more than 50,000 groups";
+    assert_refusals(&long, &[("operator.A.group_by=['t']", refused)]);
+    let grouped = changed(&long, &["operator.A.group_by=['t']", "operator.motes.attributes.t='integer(1, 20000)'"]);
+    settings(&grouped);
+    assert_refusals(&grouped, &[("operator.A.window={ size = 1000, slide = 1 }", "more than 5,000 groups")]);
+    let later = "change=[{ kind = 'readings', at = '1 d', attributes = { t = 'uniform(0, 1)' } }]";
+    assert_refusals(&grouped, &[(later, "more than 50,000 groups")]);
+    let rarely = "operator.motes.attributes.t='CASE WHEN uniform(0, 1) < 0.1 THEN uniform(0, 1) ELSE 0 END'";
+    assert_refusals(&grouped, &[(rarely, "more than 50,000 groups")]);
+    settings(&changed(LINE, &["operator.A.group_by=['t']"]));
+}
+
+#[test]
+fn labels_that_look_alike_are_warned_of() {
+    let warnings = |rooms: [&str; 5], key: &str| {
+        let nodes = (1..).zip(rooms).map(|(id, room)| format!("{{ id = {id}, room = '{room}' }}"));
+        let nodes = format!("network.nodes=[{}]", nodes.collect::<Vec<_>>().join(", "));
+        point(LINE, &[&nodes, &format!("operator.A.group_by=['{key}']"), "replications=0"]).warnings
+    };
+    let split = ["Lab 1", "lab-1", "kitchen", "kitchn", "hall"];
+    let wanted = r#"The attribute room has labels that look alike, and count as different: "kitchen" and "kitchn"; "Lab 1" and "lab-1"."#;
+    assert_eq!(warnings(split, "room"), [wanted]);
+    assert!(warnings(split, "node").is_empty());
+    assert!(warnings(["room A", "room B", "wing 1.2", "wing 12", "wing 112"], "room").is_empty());
 }

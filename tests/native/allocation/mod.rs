@@ -1,8 +1,11 @@
 //! The allocation study.
 
+mod canvas;
 mod field;
+mod handover;
 mod queries;
 mod readings;
+mod running;
 mod search;
 mod spaces;
 

@@ -1,0 +1,202 @@
+//! One epoch on the motes: readings meet the operators there, and what is left climbs the tree.
+
+use std::mem::take;
+
+use super::SensorField;
+use super::journey::{Cargo, Event, Fate, Journey};
+use super::plan::Role;
+use super::radio::Sent;
+use super::simulation::FieldSimulation;
+use crate::base::Order;
+use crate::query::aggregate::Partials;
+use crate::query::program::{EPOCH, Tuple};
+
+/// Where a mote keeps partial states. Their tallies are the wanted readings in them, their weight, and their readings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Store {
+    /// Until their window closes.
+    Held,
+    /// They leave in this epoch, with their window open.
+    Moving,
+    Spare,
+}
+
+/// A tuple on its way to the base.
+#[derive(Clone, Debug)]
+pub(super) struct Message {
+    pub from: usize,
+    /// An index of the flows in its mote's plan.
+    pub flow: usize,
+    /// Where its tuple starts among those of the epoch.
+    pub start: usize,
+    /// The share of its reading that it accounts for: a reading sent in k flows counts 1/k in each.
+    pub weight: f64,
+}
+
+/// What one epoch has under way. It is kept between epochs only for its memory.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Traffic {
+    pub messages: Vec<Message>,
+    /// End to end.
+    pub tuples: Vec<f64>,
+    /// For each node: when it has each message.
+    pub queues: Vec<Vec<(f64, usize)>>,
+    /// For each end: the next epoch of its sources.
+    pub marks: Vec<u64>,
+    /// When the last message has reached the base.
+    pub latest: f64,
+    pub scratch: Tuple,
+    /// The flows that one reading goes into: each one's index, where its tuple starts, and whether it is wanted.
+    sent: Vec<(usize, usize, bool)>,
+}
+
+pub(super) type Observe<'a> = &'a mut dyn FnMut(Event);
+
+impl FieldSimulation {
+    pub(super) fn open_store(&mut self, store: Store) {
+        let nodes = self.field.node_count();
+        self.states[store as usize].resize_with(self.ledgers.len(), || vec![Partials::new(); nodes]);
+    }
+
+    /// Runs the operators that are on the mote, and queues what they leave.
+    pub(super) fn take_reading(
+        &mut self,
+        field: &SensorField,
+        (source, mote, reading): (usize, usize, &[f64]),
+        traffic: &mut Traffic,
+        observe: Observe,
+    ) {
+        let (program, epoch, flows) = (&field.program, reading[EPOCH] as u64, &self.plans[self.plan_of[mote]].flows);
+        let Traffic { messages, tuples, queues, scratch, sent, .. } = traffic;
+        let mut end_here = |cargo, fate| observe(Event::Ended(Journey { from: mote, to: mote, cargo, fate }));
+        // The flows that count, and those of them in which the reading has not been filtered out.
+        let (mut is_taken, mut counting, mut needed) = (false, 0, 0.0);
+        for (index, flow) in flows.iter().enumerate().filter(|(_, flow)| flow.source == source) {
+            let (mut is_wanted, counts) = (false, flow.role != Role::Spare);
+            for &index in flow.routes.iter().filter(|_| counts) {
+                let route = &field.routes.all[index];
+                reading.clone_into(scratch);
+                let passed = program.passes(&route.gates, scratch);
+                self.census.iter_mut().for_each(|(census, _)| census.passes[index][passed] += 1.0);
+                is_wanted = passed == route.gates.len();
+                let windows = field.routes.ends[route.end].window.holding(epoch);
+                windows.filter(|_| is_wanted).for_each(|window| self.ledgers[route.end].want(window));
+            }
+            counting += usize::from(counts);
+            if flow.role == Role::Stopped || self.down[mote] {
+                needed += 1.0;
+                (!self.down[mote]).then(|| end_here(Cargo::Reading, Fate::Missed));
+                continue;
+            }
+            is_taken = true;
+            let start = tuples.len();
+            tuples.extend_from_slice(reading);
+            let stop = flow.gates.get(program.passes(&flow.gates, &mut tuples[start..]));
+            if stop.is_none() && flow.merges.is_none_or(|end| !field.routes.ends[end].window.holding(epoch).is_empty())
+            {
+                needed += f64::from(counts);
+                sent.push((index, start, is_wanted));
+            } else if counts {
+                flow.routes.iter().for_each(|&route| self.sums.by_end[field.routes.all[route].end] += 1.0);
+                stop.into_iter().for_each(|gate| end_here(Cargo::Reading, Fate::Filtered(gate.0)));
+            }
+        }
+        self.sums.work[mote].readings += f64::from(is_taken);
+        self.sums.accounted += f64::from(counting > 0 && needed == 0.0);
+        for (index, start, is_wanted) in sent.drain(..) {
+            let (flow, weight) = (&flows[index], 1.0 / f64::max(needed, 1.0));
+            match flow.merges.and_then(|end| Some((end, program.aggregate(field.routes.ends[end].operator)?))) {
+                Some((end, aggregate)) => {
+                    let store = if flow.role == Role::Spare { Store::Spare } else { Store::Held };
+                    let windows = aggregate.window.holding(epoch).count() as f64;
+                    let tallies = [is_wanted.into(), weight / windows, 1.0 / windows];
+                    aggregate.add(
+                        &mut self.states[store as usize][end][mote],
+                        &tuples[start..][..reading.len()],
+                        tallies,
+                    );
+                    (store == Store::Held)
+                        .then(|| end_here(Cargo::Reading, Fate::Merged(field.routes.ends[end].operator)));
+                }
+                None => {
+                    queues[mote].push((flow.delay, messages.len()));
+                    messages.push(Message { from: mote, flow: index, start, weight });
+                }
+            }
+        }
+    }
+
+    fn send(&mut self, field: &SensorField, from: usize, cargo: Cargo, bits: f64, ready: f64) -> Sent {
+        let sent = self.radio.send(field, &mut self.sums.work, from, bits, ready);
+        self.census.iter_mut().for_each(|(census, _)| census.count_link(from, sent.loss.is_none(), sent.attempts));
+        self.sums.extra += if matches!(cargo, Cargo::Spare | Cargo::OpenState) { sent.attempts } else { 0.0 };
+        sent
+    }
+
+    /// Sends every tuple, and the states of the windows that close, from the leaves to the base.
+    pub(super) fn climb(&mut self, field: &SensorField, traffic: &mut Traffic, observe: Observe) {
+        let merging = self.plans.iter().flat_map(|plan| &plan.flows).filter(|flow| flow.merges.is_some());
+        let mut children_done = vec![merging.fold(0.0, |delay, flow| flow.delay.max(delay)); traffic.queues.len()];
+        for &mote in &field.tree.order {
+            let mut queue = take(&mut traffic.queues[mote]);
+            queue.order_by(|a, b| a.0.total_cmp(&b.0));
+            for (ready, index) in queue.drain(..) {
+                let Message { from, flow, .. } = traffic.messages[index];
+                let flow = &self.plans[self.plan_of[from]].flows[flow];
+                let cargo = if flow.role == Role::Spare { Cargo::Spare } else { Cargo::Reading };
+                match self.send(field, mote, cargo, flow.bits, ready) {
+                    Sent { loss: Some(fate), .. } => observe(Event::Ended(Journey { from, to: mote, cargo, fate })),
+                    Sent { to, ended, .. } => traffic.queues[to].push((ended, index)),
+                }
+            }
+            // A large field would otherwise keep room for every message at every hop.
+            if queue.capacity() <= 64 {
+                traffic.queues[mote] = queue;
+            }
+            for store in [Store::Held, Store::Moving, Store::Spare] {
+                for end in 0..self.states[store as usize].len() {
+                    if !self.states[store as usize][end][mote].is_empty() {
+                        self.send_states(field, (store, end, mote), traffic.marks[end], &mut children_done, observe);
+                    }
+                }
+            }
+        }
+        traffic.latest = children_done[field.tree.base];
+        self.states[Store::Moving as usize].clear();
+    }
+
+    /// `mark` is the end's next epoch, and `children_done` has when each node's children have sent their last state.
+    fn send_states(
+        &mut self,
+        field: &SensorField,
+        (store, end, mote): (Store, usize, usize),
+        mark: u64,
+        children_done: &mut [f64],
+        observe: Observe,
+    ) {
+        let operator = field.routes.ends[end].operator;
+        let Some(aggregate) = field.program.aggregate(operator) else { return };
+        let (cargo, mark) = [(Cargo::State, mark), (Cargo::OpenState, u64::MAX), (Cargo::Spare, mark)][store as usize];
+        for (key, partial) in aggregate.take_closed(&mut self.states[store as usize][end][mote], mark) {
+            let sent = self.send(field, mote, cargo, field.partial_bits(end), children_done[mote]);
+            children_done[sent.to] = sent.ended.max(children_done[sent.to]);
+            let fate = match (sent.loss, sent.to == field.tree.base, store) {
+                (Some(fate), ..) => fate,
+                (None, true, Store::Spare) => Fate::Discarded,
+                (None, true, Store::Held) => self.deliver_partial(field, end, &key, &partial, sent.ended),
+                // Its window has not closed, so it makes no result late.
+                (None, true, Store::Moving) => self.deliver_partial(field, end, &key, &partial, 0.0),
+                (None, false, _) => {
+                    aggregate.absorb(&mut self.states[store as usize][end][sent.to], key, partial);
+                    Fate::Merged(operator)
+                }
+            };
+            observe(Event::Ended(Journey {
+                from: mote,
+                to: if sent.loss.is_some() { mote } else { sent.to },
+                cargo,
+                fate,
+            }));
+        }
+    }
+}
