@@ -6,6 +6,8 @@ pub const NODES: u64 = 100_000;
 pub const LINKS: u64 = 5_000_000;
 /// Nodes and links, summed over the different networks of one sweep.
 pub const SWEPT_NETWORK_SIZE: u64 = 20_000_000;
+/// Cells of readings, summed over each way in which a sweep reads its files.
+pub const SWEPT_CELLS: u64 = 100_000_000;
 /// Operators in one query, sources and sinks included.
 pub const OPERATORS: u64 = 1_000;
 /// Points in one sweep.

@@ -12,7 +12,7 @@ use crate::scenario::{Document, Scenario, link};
 pub struct Input {
     /// A file in TOML or JSON, a link, or the name of a built-in example; - is standard input
     #[arg(value_name = "SCENARIO")]
-    source: PathBuf,
+    pub source: PathBuf,
     /// Change a key, such as churn.dynamicity=0.3 or 'duration=10 min'; it takes the place of that key's sweep
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,

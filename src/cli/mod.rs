@@ -63,19 +63,20 @@ fn perform(command: Command) -> Result<(), Failure> {
         }
         Command::Run { input, presentation, threads, shard: None } => {
             let scenario = input.load().map_err(Failure::Refused)?.1;
-            presentation.destination.check()?;
+            presentation.destination.check([&input.source])?;
             let mut tally = presentation.tally(&scenario.outline);
             threads.run(&scenario, Part::WHOLE, |output| tally.add([output]))?;
             presentation.write(&scenario.outline, &tally)?;
         }
         Command::Run { input, presentation, threads, shard: Some(part) } => {
             let (document, scenario) = input.load().map_err(Failure::Refused)?;
-            presentation.destination.check()?;
+            presentation.destination.check([&input.source])?;
             let mut outputs = Vec::new();
             threads.run(&scenario, part, |output| outputs.push(output))?;
             presentation.destination.write(&Shard::new(part, &document, &scenario.outline, outputs).to_line())?;
         }
         Command::Merge { parts, presentation } => {
+            presentation.destination.check(&parts)?;
             let (outline, outputs) = shard::gather(&parts).map_err(Failure::Refused)?;
             let mut tally = presentation.tally(&outline);
             tally.add(outputs);
@@ -90,6 +91,7 @@ fn perform(command: Command) -> Result<(), Failure> {
             output::print(&options.write(&scenario, tally.results(), point)?)?;
         }
         Command::Link { input, base, destination } => {
+            destination.check([&input.source])?;
             let fragment = link::fragment(&input.load().map_err(Failure::Refused)?.0);
             if fragment.len() > link::LONGEST_FOR_MAIL {
                 let length = words::counted(fragment.len(), "character");

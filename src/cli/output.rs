@@ -24,13 +24,24 @@ impl Destination {
         self.out.as_ref().and_then(|path| path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case(wanted))
     }
 
-    /// To be called before the work, so that a slip costs no waiting.
-    pub fn check(&self) -> Result<(), String> {
-        self.out.as_deref().map_or(Ok(()), check)
+    /// To be called before the work, so that a slip costs no waiting. It must not take the place of one of the `inputs`.
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
+        let Some(path) = self.file() else { return Ok(()) };
+        let is_input =
+            |place: PathBuf| inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == place));
+        if fs::canonicalize(path).is_ok_and(is_input) {
+            return Err(format!("cannot write {}: it is also the input", path.display()));
+        }
+        check(path)
+    }
+
+    /// `None` for standard output, under any of its names.
+    fn file(&self) -> Option<&PathBuf> {
+        self.out.as_ref().filter(|path| !["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path.as_os_str() == *name))
     }
 
     pub fn write(&self, text: &str) -> Result<(), String> {
-        match &self.out {
+        match self.file() {
             Some(path) if is_stream(path) => {
                 let written = File::create(path).and_then(|mut stream| write_stream(&mut stream, text.as_bytes()));
                 written.map_err(|error| cannot_write(path, &error))

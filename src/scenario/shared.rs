@@ -22,6 +22,7 @@ pub struct Shared {
     /// What was read, assumed and skipped in each file.
     pub(super) previews: Vec<String>,
     network_size: u64,
+    cells: u64,
     /// The motes and texts that the points so far hold in fields of their own.
     field_size: u64,
 }
@@ -66,10 +67,19 @@ impl Shared {
             source.path().join("dates"),
             Path::of(&["files"]),
         ];
-        self.part(&name, &inputs, root, |root| {
+        let mut cells = self.cells;
+        let readings = self.part(&name, &inputs, root, |root| {
+            let message = || limits::too_many(limits::SWEPT_CELLS, "cells of readings in all");
+            root.get("sweep").require(cells <= limits::SWEPT_CELLS, message)?;
             let sources = root.get("operator").items();
-            files::import_readings(root, sources.iter().find(|other| other.path() == source.path())?, period)
-        })
+            let found =
+                files::import_readings(root, sources.iter().find(|other| other.path() == source.path())?, period)?;
+            // Each row also has its node and its epoch.
+            cells += (found.values.len() + 2 * found.order.len()) as u64;
+            Some(found)
+        });
+        self.cells = cells;
+        readings
     }
 
     /// What the files at `names` say of the network.

@@ -101,6 +101,20 @@ fn what_multiplies_up_to_too_much_is_refused() {
 }
 
 #[test]
+fn a_sweep_cannot_copy_a_file_without_end() {
+    let steps = repeated(1000, |step| format!("{step},"));
+    let moving = changed(MESH, &["network={ file = 'f' }", &format!("sweep.network.range=[{steps}]")]);
+    let trace = format!("0 0 0 {}\n", repeated(20_000, |time| format!("{time} 0 0 "))).repeat(2);
+    assert_names(&verdict(&moving, trace.as_bytes()), "20,000,000");
+
+    let readings = FIELD.replace("attributes = { v = \"1\" }", "file = 'f'");
+    let swept = changed(&readings, &["replications=0", &format!("sweep.operator.s.period=[{steps}]")]);
+    let row = |epoch| format!("{epoch},1,1{}\n", ",".repeat(900));
+    let table = format!("epoch,node,v{}\n{}", repeated(900, |index| format!(",c{index}")), repeated(2000, row));
+    assert_names(&verdict(&swept, table.as_bytes()), "100,000,000");
+}
+
+#[test]
 fn a_file_with_too_much_in_it_is_refused() {
     let network = changed(MESH, &["network={ file = 'f', range = 1 }"]);
     let readings = FIELD.replace("attributes = { v = \"1\" }", "file = 'f'");

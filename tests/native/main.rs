@@ -18,4 +18,5 @@ mod queue_replays;
 mod refusals;
 mod support;
 mod sweeps;
+mod tables;
 mod version1;

@@ -79,12 +79,14 @@ fn read_mobility(root: &Entry, network: &Network, shared: &mut Shared) -> Option
     let mobility = shared.part("mobility", &inputs, root, |root| {
         root.get("sweep").require(ways.load(Ordering::Relaxed) <= limits::SWEPT_NETWORK_SIZE, || {
             format!(
-                "has movement for more than {} nodes and links in all, which is the limit",
+                "has movement for more than {} nodes, links and waypoints in all, which is the limit",
                 words::grouped(limits::SWEPT_NETWORK_SIZE)
             )
         })?;
-        let mobility = Mobility::read(root, network, &traces(root, network, &layout, &turns)?)?;
-        ways.fetch_add(mobility.as_ref().map_or(0, |_| network.size() as u64), Ordering::Relaxed);
+        let traces = traces(root, network, &layout, &turns)?;
+        let waypoints: usize = traces.iter().flatten().map(|(_, track)| track.len()).sum();
+        let mobility = Mobility::read(root, network, &traces)?;
+        ways.fetch_add(mobility.as_ref().map_or(0, |_| (network.size() + waypoints) as u64), Ordering::Relaxed);
         Some(mobility.map(Arc::new))
     });
     mobility.as_deref().cloned()

@@ -139,6 +139,18 @@ fn a_place_that_cannot_be_written_is_refused_before_the_work() {
 }
 
 #[test]
+fn out_replaces_neither_the_input_nor_what_standard_output_adds_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = shell(folder.path(), "headwater examples lindner-movable | tee mine").1;
+    for command in ["run", "link", "merge"] {
+        let (status, _, messages) = shell(folder.path(), &format!("headwater {command} mine --out ./mine"));
+        assert!(status == 1 && messages.contains("it is also the input"), "{messages}");
+    }
+    shell(folder.path(), "for name in - /dev/stdout; do headwater examples lindner-movable --out $name; done >> mine");
+    assert_eq!(contents(folder.path()), only("mine", &text.repeat(3)));
+}
+
+#[test]
 fn out_keeps_links_permissions_and_pipes() {
     let folder = tempfile::tempdir().unwrap();
     let line = "touch real && chmod 640 real && ln -s real link && headwater examples --out link && test -L link && ls -l real \
