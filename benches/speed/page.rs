@@ -111,11 +111,11 @@ async fn figure5() {
     }
 }
 
-/// The first change after the page has come to rest, until the answer and every point's analytic values are new.
+/// The first change after the page has come to rest, until every point's new analytic values are drawn.
 async fn controls() {
     let changes = [
         ("kurose-figure5", "churn-start", "steady"),
-        ("kurose-figure5", "network-grid-spacing", "90 m"),
+        ("kurose-figure5", "churn-cycle", "400 s"),
         ("kurose-minimum-delay", "cluster-hit_rate", "0.5"),
         ("grid-gallager", "network-rate", "120 kbit/s"),
         ("lindner-greedy-search", "allocation-search", "exhaustive"),
@@ -123,10 +123,10 @@ async fn controls() {
     for (name, key, value) in changes {
         let case = format!("page: a changed control, {key} to {value} in {name}");
         let change = format!(
-            "(async (control, before = text('.stage'), started = performance.now() / 1000) => {{
+            "(async (control, before = text('.evidence'), started = performance.now() / 1000) => {{
                 control.value = '{value}';
                 control.dispatchEvent(new Event('change', {{ bubbles: true }}));
-                return await when(() => text('.stage') != before && isSolved()) - started;
+                return await when(() => text('.evidence') != before && isSolved()) - started;
             }})(document.getElementById('key-{key}'))"
         );
         if is_wanted(&case) {

@@ -45,7 +45,7 @@ pub fn measure() {
         [(3, 5000), (3, 50_000), (30, 5000)]
             .into_iter()
             .for_each(|(sensors, seconds)| scale_offload(policy, sensors, seconds));
-        for size in [(5, 3, 3000), (5, 3, 30_000), (50, 3, 3000), (5, 30, 3000)] {
+        for size in [(5, 3, 400), (5, 3, 4000), (50, 3, 400), (5, 30, 400)] {
             scale_flows(policy, size);
         }
     }
@@ -61,8 +61,13 @@ fn loaded(text: &str, share: f64) -> String {
 /// Each sensor emits 5 tuples a second, and every queue's rate grows with their number.
 fn scale_offload(policy: &str, sensors: usize, seconds: u32) {
     let list = vec!["{ rate = '5/s', size = '100 kbit' }"; sensors].join(", ");
-    let rates = [("uplink.rate", 333e3), ("manet.rate", 1e6), ("downlink.rate", 667e3), ("cluster.service_rate", 4.7)];
-    let mut assignments = rates.map(|(key, rate)| format!("{key}={}", rate * sensors as f64)).to_vec();
+    let rates = [
+        ("uplink.rate", 333.0, "kbit"),
+        ("manet.rate", 1e3, "kbit"),
+        ("downlink.rate", 667.0, "kbit"),
+        ("cluster.service_rate", 4.5, ""),
+    ];
+    let mut assignments = rates.map(|(key, rate, unit)| format!("{key}={} {unit}/s", rate * sensors as f64)).to_vec();
     assignments.extend([format!("sensor=[{list}]"), format!("duration={seconds}"), format!("routing.policy={policy}")]);
     time_and_weigh(
         &format!("offload: scale, {policy}, {sensors} sensors, {seconds} s"),

@@ -1,6 +1,7 @@
 //! A server for `dist/`, and a browser with a fresh profile.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,6 @@ use headwater::scenario::{self, Document, link};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tiny_http::{Header, Response, Server};
 
 /// The site must work under any path.
 const SUB_PATH: &str = "/some/sub/path/";
@@ -28,28 +28,38 @@ const PATIENCE: Duration = Duration::from_secs(180);
 pub static SITE: LazyLock<String> = LazyLock::new(|| {
     let dist = Path::new(env!("CARGO_MANIFEST_DIR")).join("dist");
     assert!(dist.join("index.html").exists(), "there is no site to test; run ./dev build");
-    let server = Server::http("127.0.0.1:0").unwrap();
-    let address = format!("http://{}{SUB_PATH}", server.server_addr());
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}{SUB_PATH}", server.local_addr().unwrap());
     thread::spawn(move || {
-        for request in server.incoming_requests() {
-            let name =
-                request.url().strip_prefix(SUB_PATH).map(|name| if name.is_empty() { "index.html" } else { name });
-            let kind = match name.and_then(|name| name.rsplit('.').next()) {
-                Some("wasm") => "application/wasm",
-                Some("js") => "text/javascript",
-                Some("css") => "text/css",
-                Some("svg") => "image/svg+xml",
-                _ => "text/html",
-            };
-            _ = match name.and_then(|name| fs::read(dist.join(name)).ok()) {
-                Some(bytes) => request
-                    .respond(Response::from_data(bytes).with_header(Header::from_bytes("Content-Type", kind).unwrap())),
-                None => request.respond(Response::empty(404)),
-            };
+        // Each connection has a thread, as the browser opens some that it leaves silent.
+        for connection in server.incoming().flatten() {
+            let dist = dist.clone();
+            thread::spawn(move || answer(&connection, &dist));
         }
     });
     address
 });
+
+/// Answers one request for a file.
+fn answer(mut connection: &TcpStream, dist: &Path) -> Option<()> {
+    let head: Vec<String> =
+        BufReader::new(connection).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let name = head.first()?.split(' ').nth(1)?.strip_prefix(SUB_PATH).filter(|name| !name.contains(".."));
+    let name = name.map(|name| if name.is_empty() { "index.html" } else { name });
+    let kind = match name.and_then(|name| name.rsplit('.').next()) {
+        Some("wasm") => "application/wasm",
+        Some("js") => "text/javascript",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/html",
+    };
+    let found = name.and_then(|name| fs::read(dist.join(name)).ok());
+    let (status, body) = found.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
+    let length = body.len();
+    let head =
+        format!("HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n");
+    connection.write_all(&[head.as_bytes(), &body].concat()).ok()
+}
 
 /// A built-in example, with each `key=value` applied.
 pub fn example(name: &str, assignments: &[&str]) -> Document {

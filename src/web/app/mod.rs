@@ -200,8 +200,10 @@ impl Component for App {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let Some(shown) = &self.presentation else { return };
+        self.pool.shown(shown.run.generation);
         // Only now, so that the first view has the network to itself.
-        if self.presentation.is_some() && !std::mem::replace(&mut self.wants_fast_worker, true) {
+        if !std::mem::replace(&mut self.wants_fast_worker, true) {
             context.link().send_future(async {
                 Build::Fast.code().await;
                 Message::Fetched

@@ -16,7 +16,8 @@ use crate::web::protocol::{RunId, Watch};
 
 /// The next window is asked for when this many seconds on the wall are left.
 const LEAD: f64 = 4.0;
-const FRAME_MILLISECONDS: f64 = 30.0;
+/// While runs are being made, frames are at least this far apart, to leave the processors to the workers.
+const SPARING_MILLISECONDS: f64 = 30.0;
 const SLIDER_STEPS: f64 = 1000.0;
 /// A step is this many seconds on the wall.
 const STEP: f64 = 0.1;
@@ -53,6 +54,7 @@ pub struct PlayerProps {
     pub rest: Option<f64>,
     pub clip: Option<Clip>,
     pub is_frozen: bool,
+    pub is_sparing: bool,
     pub act: Callback<Action>,
 }
 
@@ -141,7 +143,7 @@ impl Component for Player {
             Message::Frame(now) => {
                 self.next_frame = None;
                 let elapsed = now - *self.last_frame.get_or_insert(now);
-                if elapsed >= FRAME_MILLISECONDS {
+                if elapsed >= SPARING_MILLISECONDS || !props.is_sparing {
                     self.last_frame = Some(now);
                     // The clock waits for its window, and does not leap after the tab was hidden.
                     let limit = self.clip(props).map_or(self.time, |clip| clip.watch.focus.to.min(props.duration));

@@ -99,13 +99,17 @@ fn sentence(text: &str) -> Html {
 }
 
 fn system(
-    StageProps { shown, clip, is_stale, act, .. }: &StageProps,
+    StageProps { shown, clip, is_stale, is_stopped, act }: &StageProps,
     follow: Option<Callback<Option<Moment>>>,
 ) -> Html {
     let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
     match shown.panels.timeline.filter(|_| replications > 0) {
         Some(Timeline { duration, pace }) => html! {
-            <Player figures={figures.clone()} controls_under={shown.panels.controls_under} {follow} run={shown.run} item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()} is_frozen={*is_stale} act={act.clone()} />
+            <Player
+                figures={figures.clone()} controls_under={shown.panels.controls_under} {follow} run={shown.run}
+                item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()}
+                is_frozen={*is_stale} is_sparing={!(shown.is_finished || *is_stopped)} act={act.clone()}
+            />
         },
         None => figures
             .iter()

@@ -48,6 +48,10 @@ struct Job {
     returned: Vec<Task>,
     batch: usize,
     is_stopped: bool,
+    /// Runs wait until the analytic values are on the page, as they would take its processors.
+    may_replicate: bool,
+    /// The point that a cold worker solves.
+    typical_point: u32,
     forecast: Forecast,
 }
 
@@ -57,6 +61,9 @@ impl Job {
             return std::mem::take(&mut self.returned);
         }
         let was_solving = self.schedule.is_solving();
+        if !was_solving && !self.may_replicate {
+            return Vec::new();
+        }
         let tasks =
             std::iter::from_fn(|| if self.schedule.is_solving() == was_solving { self.schedule.next() } else { None });
         let tasks = tasks.take(self.batch).collect();
@@ -95,6 +102,8 @@ impl Pool {
             returned: Vec::new(),
             batch: 1,
             is_stopped: false,
+            may_replicate: false,
+            typical_point: outline.first_point() as u32,
             forecast: Forecast::new(outline, self.hands.len()),
         });
         self.dispatch();
@@ -108,6 +117,14 @@ impl Pool {
     pub fn resume(&mut self) {
         self.job.iter_mut().for_each(|job| job.is_stopped = false);
         self.dispatch();
+    }
+
+    /// Says that this generation is on the page, so that its runs can start.
+    pub fn shown(&mut self, generation: u32) {
+        if let Some(job) = self.job.as_mut().filter(|job| job.generation == generation && !job.may_replicate) {
+            job.may_replicate = true;
+            self.dispatch();
+        }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -153,7 +170,7 @@ impl Pool {
         let Some(job) = self.job.as_mut().filter(|job| !job.is_stopped) else { return };
         for hand in &mut self.hands {
             // What has been prepared is worth more than speed, while there are points to solve.
-            if hand.channel.is_idle() && !job.schedule.is_solving() {
+            if hand.channel.is_idle() && job.may_replicate && !job.schedule.is_solving() {
                 hand.upgrade(Build::best());
             }
             if !hand.channel.is_idle() {
@@ -162,7 +179,7 @@ impl Pool {
             hand.tasks = job.next_batch();
             // With nothing else to do, a cold worker solves a point for its cache alone, ready for the next change.
             let warms_up = hand.tasks.is_empty() && std::mem::take(&mut hand.is_cold);
-            let tasks = if warms_up { vec![Task::Solve(0)] } else { hand.tasks.clone() };
+            let tasks = if warms_up { vec![Task::Solve(job.typical_point)] } else { hand.tasks.clone() };
             if !tasks.is_empty() {
                 let document =
                     (hand.generation.replace(job.generation) != Some(job.generation)).then(|| job.document.clone());
