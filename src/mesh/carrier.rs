@@ -11,6 +11,9 @@ use super::traffic::Traffic;
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Time};
 
+/// About so many routers stay in a processor's cache.
+const CACHED_ROUTERS: usize = 200;
+
 #[derive(Clone, Debug)]
 pub enum Packet<T> {
     Data(Datagram<T>),
@@ -84,7 +87,17 @@ struct Layer<T> {
     traffic: Traffic,
 }
 
-impl<T> Layer<T> {
+impl<T: Copy> Layer<T> {
+    /// In a large network, time goes to fetching each receiver's state from memory. Asking for all of them at once lets
+    /// the waits overlap.
+    #[inline]
+    fn warm_up(&self, sender: Node, world: &World) {
+        if let Some(Aodv { routers, .. }) = self.aodv.as_ref().filter(|aodv| aodv.routers.len() > CACHED_ROUTERS) {
+            let receivers = world.links.receivers(sender).iter();
+            std::hint::black_box(receivers.fold(0, |sum, &node| sum ^ routers[node as usize].glance(sender)));
+        }
+    }
+
     #[inline]
     fn router(&mut self, node: Node, now: Time) -> Option<(&mut Router<T>, Turn<'_, T>)> {
         let Aodv { constants, routers } = self.aodv.as_mut()?;
@@ -166,7 +179,10 @@ impl<T: Freight> Carrier<T> {
             }
         }
         match self.timers.pop() {
-            Some((node, Timer::Release(message))) => self.transmit_message(now, node, None, message, world, listener),
+            Some((node, Timer::Release(message))) => {
+                self.layer.warm_up(node, world);
+                self.transmit_message(now, node, None, message, world, listener)
+            }
             Some((node, Timer::Wake)) => {
                 self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn))
             }

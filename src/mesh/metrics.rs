@@ -82,7 +82,7 @@ const fn count(name: &'static str, label: &'static str, help: &'static str) -> M
 }
 
 /// Why a tuple was dropped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cause {
     SourceDown,
     NoRoute,
@@ -93,6 +93,7 @@ pub enum Cause {
     RetryLimit,
     Overflow,
     Crash,
+    #[default]
     Unmet,
 }
 

@@ -2,13 +2,14 @@
 //!
 //! The ideal protocol takes each hop from them. Under AODV they only choose the next replica.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use super::settings::Stage;
 use crate::base::Order;
 use crate::network::{Node, World};
 
-const UNREACHABLE: u32 = u32::MAX;
+const UNREACHED: u32 = u32::MAX;
+const DOWN: u32 = u32::MAX - 1;
 /// What a branch of a fork counts if it has no way, so that the other branches are still served.
 const LOST_BRANCH: u32 = 1 << 20;
 /// The tables of `Paths` are forgotten when they hold more numbers than this.
@@ -28,14 +29,22 @@ pub struct Routes {
     hops: Vec<Vec<u32>>,
     /// The stages from this one on are up to date. A stage is worked out from those after it.
     valid_from: usize,
-    queue: VecDeque<Node>,
+    /// Room for the search to work in.
+    queue: Vec<Node>,
+    starts: Vec<(u32, Node)>,
     /// Stages and nodes for which the best replica is known, and that replica.
     choices: Vec<(usize, Node, usize)>,
 }
 
 impl Routes {
     pub fn new(stages: usize) -> Self {
-        Self { hops: vec![Vec::new(); stages], valid_from: stages, queue: VecDeque::new(), choices: Vec::new() }
+        Self {
+            hops: vec![Vec::new(); stages],
+            valid_from: stages,
+            queue: Vec::new(),
+            starts: Vec::new(),
+            choices: Vec::new(),
+        }
     }
 
     /// To be called whenever a node or a link changes.
@@ -59,11 +68,11 @@ impl Routes {
             if stages[index].is_source() {
                 continue;
             }
-            let onward = |&node: &Node| Some((self.onward(&stages[index], node)?, node));
-            let mut replicas: Vec<(u32, Node)> =
-                hosts[index].iter().filter(|&&node| world.is_up(node)).filter_map(onward).collect();
-            replicas.order_by(|a, b| b.cmp(a));
-            spread(&mut self.hops[index], replicas, &mut self.queue, world);
+            for &node in hosts[index].iter().filter(|&&node| world.is_up(node)) {
+                self.starts.extend(self.onward(&stages[index], node).map(|hops| (hops, node)));
+            }
+            self.starts.order_by(|a, b| b.cmp(a));
+            spread(&mut self.hops[index], &mut self.starts, &mut self.queue, world);
         }
     }
 
@@ -71,7 +80,7 @@ impl Routes {
     #[inline]
     pub fn hops(&self, stage: usize, node: Node) -> Option<u32> {
         debug_assert!(stage >= self.valid_from);
-        Some(self.hops[stage][node as usize]).filter(|&hops| hops != UNREACHABLE)
+        Some(self.hops[stage][node as usize]).filter(|&hops| hops < DOWN)
     }
 
     /// The hops of what `stage` puts out at `node`, summed over its branches.
@@ -96,12 +105,19 @@ impl Routes {
     }
 
     /// The index of the replica that a cheapest way leads through. Of several, it is the one at hand or listed first.
+    #[inline]
     pub fn best_replica(&mut self, stage: usize, node: Node, deployment: Deployment) -> Option<usize> {
+        if let Some(known) = self.choices.iter().find(|choice| (choice.0, choice.1) == (stage, node)) {
+            return Some(known.2);
+        }
+        let index = self.find_best(stage, node, deployment)?;
+        self.choices.push((stage, node, index));
+        Some(index)
+    }
+
+    fn find_best(&self, stage: usize, node: Node, deployment: Deployment) -> Option<usize> {
         let (mut remaining, replicas) = (self.hops(stage, node)?, &deployment.hosts[stage]);
-        let known = self.choices.iter().find(|choice| (choice.0, choice.1) == (stage, node)).map(|choice| choice.2);
-        if let Some(index) =
-            known.or((replicas.len() == 1).then_some(0)).or_else(|| self.at_hand(stage, node, deployment))
-        {
+        if let Some(index) = (replicas.len() == 1).then_some(0).or_else(|| self.at_hand(stage, node, deployment)) {
             return Some(index);
         }
         // Follows all the cheapest ways at once, a hop at a time.
@@ -118,7 +134,6 @@ impl Routes {
             front.order();
             front.dedup();
         }
-        self.choices.push((stage, node, first));
         Some(first)
     }
 }
@@ -139,7 +154,7 @@ impl Paths {
         }
         self.0.entry(destination).or_insert_with(|| {
             let (mut hops, start) = (Vec::new(), world.is_up(destination).then_some((0, destination)));
-            spread(&mut hops, start.into_iter().collect(), &mut VecDeque::new(), world);
+            spread(&mut hops, &mut start.into_iter().collect(), &mut Vec::new(), world);
             hops
         })
     }
@@ -149,7 +164,7 @@ impl Paths {
     }
 
     pub fn hops(&mut self, from: Node, to: Node, world: &World) -> Option<u32> {
-        Some(self.to(to, world)[from as usize]).filter(|&hops| hops != UNREACHABLE)
+        Some(self.to(to, world)[from as usize]).filter(|&hops| hops < DOWN)
     }
 
     pub fn next_hop(&mut self, from: Node, to: Node, world: &World) -> Option<Node> {
@@ -159,33 +174,39 @@ impl Paths {
 
 #[inline]
 fn downhill(hops: &[u32], node: Node, world: &World) -> Option<Node> {
-    let remaining = Some(hops[node as usize]).filter(|&hops| hops != UNREACHABLE)?.checked_sub(1)?;
+    let remaining = Some(hops[node as usize]).filter(|&hops| hops < DOWN)?.checked_sub(1)?;
     world.links.receivers(node).iter().copied().find(|&neighbour| hops[neighbour as usize] == remaining)
 }
 
 /// A breadth-first search against the direction of travel, which each replica joins when the search has come to the
-/// replica's own onward cost. `replicas` has the cheapest last.
-fn spread(hops: &mut Vec<u32>, mut replicas: Vec<(u32, Node)>, queue: &mut VecDeque<Node>, world: &World) {
+/// replica's own onward cost. `replicas` has the cheapest last, and ends up empty.
+fn spread(hops: &mut Vec<u32>, replicas: &mut Vec<(u32, Node)>, queue: &mut Vec<Node>, world: &World) {
     hops.clear();
-    hops.resize(world.nodes().len(), UNREACHABLE);
+    hops.extend(world.states().iter().map(|&is_up| if is_up { UNREACHED } else { DOWN }));
+    queue.resize(hops.len() + 1, 0);
+    let (mut head, mut tail) = (0, 0);
     loop {
-        let frontier = queue.front().map_or(UNREACHABLE, |&node| hops[node as usize]);
+        let frontier = if head < tail { hops[queue[head] as usize] } else { UNREACHED };
         let node = match replicas.pop_if(|&mut (cost, _)| cost <= frontier) {
             Some((cost, node)) if cost < hops[node as usize] => {
                 hops[node as usize] = cost;
                 node
             }
             Some(_) => continue,
-            None => match queue.pop_front() {
-                Some(node) => node,
-                None => return,
-            },
-        };
-        for &sender in world.links.senders(node) {
-            if world.is_up(sender) && hops[sender as usize] == UNREACHABLE {
-                hops[sender as usize] = hops[node as usize] + 1;
-                queue.push_back(sender);
+            None if head == tail => return,
+            None => {
+                head += 1;
+                queue[head - 1]
             }
+        };
+        let further = hops[node as usize] + 1;
+        // Whether a sender is new cannot be foreseen, so this does not branch on it.
+        for &sender in world.links.senders(node) {
+            let known = &mut hops[sender as usize];
+            let is_new = *known == UNREACHED;
+            *known = std::hint::select_unpredictable(is_new, further, *known);
+            queue[tail] = sender;
+            tail += usize::from(is_new);
         }
     }
 }

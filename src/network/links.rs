@@ -3,9 +3,14 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::movement::{Crossing, Mobility, Movement};
 use super::{Network, Node, Position, Stated};
 use crate::sim::{Seed, Time};
+
+/// Most lists fit one line of the processor's cache.
+type Neighbours = SmallVec<[Node; 14]>;
 
 #[derive(Clone, Debug)]
 pub struct Links {
@@ -19,8 +24,8 @@ pub struct Links {
 struct Moving {
     mobility: Arc<Mobility>,
     movement: Movement,
-    receivers: Vec<Vec<Node>>,
-    senders: Vec<Vec<Node>>,
+    receivers: Vec<Neighbours>,
+    senders: Vec<Neighbours>,
 }
 
 impl Moving {
@@ -32,7 +37,7 @@ impl Moving {
 
     /// Whether this changed anything.
     fn set_arc(&mut self, from: Node, to: Node, exists: bool) -> bool {
-        let set = |nodes: &mut Vec<Node>, node: Node| {
+        let set = |nodes: &mut Neighbours, node: Node| {
             let found = nodes.binary_search(&node);
             match (found, exists) {
                 (Err(index), true) => nodes.insert(index, node),
@@ -54,7 +59,7 @@ impl Moving {
 impl Links {
     pub fn new(network: &Arc<Network>, mobility: Option<&Arc<Mobility>>, seed: Seed) -> Self {
         let moving = mobility.map(|mobility| {
-            let (movement, none) = (Movement::new(mobility, seed), vec![Vec::new(); network.node_count()]);
+            let (movement, none) = (Movement::new(mobility, seed), vec![Neighbours::new(); network.node_count()]);
             let mut moving = Moving { mobility: mobility.clone(), movement, receivers: none.clone(), senders: none };
             for &(from, to, _) in &mobility.lasting {
                 moving.set_arc(from, to, true);

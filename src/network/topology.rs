@@ -74,11 +74,13 @@ impl Network {
     }
 
     /// The nodes that `node` can send to, in order.
+    #[inline]
     pub fn receivers(&self, node: Node) -> &[Node] {
         self.outgoing.neighbors_slice(node)
     }
 
     /// The nodes that can send to `node`, in order.
+    #[inline]
     pub fn senders(&self, node: Node) -> &[Node] {
         self.incoming.neighbors_slice(node)
     }

@@ -53,6 +53,11 @@ impl World {
         self.is_up[node as usize]
     }
 
+    /// Whether each node is up.
+    pub fn states(&self) -> &[bool] {
+        &self.is_up
+    }
+
     pub fn nodes(&self) -> std::ops::Range<Node> {
         0..self.is_up.len() as Node
     }

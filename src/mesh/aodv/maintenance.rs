@@ -4,13 +4,6 @@ use super::{Action, Hello, Message, Precursors, Route, Router, Sequence, Turn};
 use crate::network::Node;
 use crate::sim::Time;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Neighbour {
-    node: Node,
-    last_hello: Time,
-    last_heard: Time,
-}
-
 /// A route error in the making.
 #[derive(Default)]
 struct Report {
@@ -34,8 +27,8 @@ impl<T: Copy> Router<T> {
     /// Section 6.10: any packet from a neighbour, or the link layer's acknowledgement, shows that the link holds.
     #[inline]
     pub fn hear(&mut self, node: Node, now: Time) {
-        if let Some(neighbour) = self.neighbours.iter_mut().find(|neighbour| neighbour.node == node) {
-            neighbour.last_heard = now;
+        if let Some(route) = self.table.find(node) {
+            route.last_heard = now;
         }
     }
 
@@ -50,16 +43,15 @@ impl<T: Copy> Router<T> {
     }
 
     /// Section 6.9.
+    #[inline]
     pub(super) fn receive_hello(&mut self, node: Node, sequence: Sequence, turn: &mut Turn<T>) {
         let (now, lifetime) = (turn.now, turn.constants.hello_lifetime);
         if self.blacklist.iter().any(|&(until, listed)| listed == node && now < until) {
-            return;
+            return self.hear(node, now);
         }
-        self.meet(node, lifetime, turn).offer(sequence, node, 1, now + lifetime);
-        match self.neighbours.iter_mut().find(|neighbour| neighbour.node == node) {
-            Some(neighbour) => neighbour.last_hello = now,
-            None => self.neighbours.push(Neighbour { node, last_hello: now, last_heard: now }),
-        }
+        let route = self.meet(node, lifetime, turn);
+        route.offer(sequence, node, 1, now + lifetime);
+        (route.is_neighbour, route.last_hello, route.last_heard) = (true, now, now);
         self.wake_by(now + lifetime + Time(1), turn);
     }
 
@@ -78,14 +70,19 @@ impl<T: Copy> Router<T> {
     /// It tells when the next one may be.
     pub(super) fn tend_neighbours(&mut self, turn: &mut Turn<T>) -> Time {
         let (now, constants) = (turn.now, turn.constants);
-        let deadline = |neighbour: &Neighbour| neighbour.last_heard + constants.hello_lifetime + Time(1);
-        while let Some(index) = self.neighbours.iter().position(|neighbour| deadline(neighbour) <= now) {
-            let neighbour = self.neighbours.remove(index);
-            if now <= neighbour.last_hello + constants.delete_period {
-                self.break_link(neighbour.node, turn);
+        let deadline = |route: &Route| route.last_heard + constants.hello_lifetime + Time(1);
+        loop {
+            let next = self.table.neighbours().map(|route| deadline(route)).fold(Time::NEVER, Time::min);
+            if next > now {
+                return next;
+            }
+            let Some(lost) = self.table.neighbours().find(|route| deadline(route) == next) else { return next };
+            lost.is_neighbour = false;
+            if now <= lost.last_hello + constants.delete_period {
+                let neighbour = lost.destination;
+                self.break_link(neighbour, turn);
             }
         }
-        self.neighbours.iter().map(deadline).fold(Time::NEVER, Time::min)
     }
 
     /// Section 6.11, case (i).

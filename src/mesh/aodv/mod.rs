@@ -20,7 +20,6 @@ use super::metrics::Cause;
 use crate::network::Node;
 use crate::sim::{Stream, Time};
 use discovery::Discovery;
-use maintenance::Neighbour;
 use table::Table;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,11 +63,9 @@ impl RateLimit {
 
 /// The fields that every message touches come first, and stay so: in a large network, time goes to fetching them.
 #[derive(Clone, Debug)]
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 pub struct Router<T> {
     table: Table,
-    /// Those whose hellos have been heard.
-    neighbours: Vec<Neighbour>,
     /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
     blacklist: Vec<(Time, Node)>,
     discoveries: Vec<Discovery>,
@@ -97,7 +94,6 @@ impl<T: Copy> Router<T> {
             node,
             sequence: 1,
             table: Table::default(),
-            neighbours: Vec::new(),
             alarm: Time::NEVER,
             next_hello: if turn.constants.hello == Hello::None { Time::NEVER } else { turn.now + phase },
             active_until: Time::ZERO,
@@ -123,8 +119,13 @@ impl<T: Copy> Router<T> {
 
     /// Section 6.2: each use of a route prolongs it, and the way back too.
     pub fn receive_datagram(&mut self, from: Node, datagram: Datagram<T>, turn: &mut Turn<T>) {
-        self.hear(from, turn.now);
-        self.keep_active(from, turn);
+        if let Some(route) = self.table.find(from) {
+            route.last_heard = turn.now;
+            if route.is_valid(turn.now) {
+                self.active_until = turn.now + turn.constants.active_route_timeout;
+                route.prolong(self.active_until);
+            }
+        }
         if datagram.source != from {
             self.keep_active(datagram.source, turn);
         }
@@ -136,8 +137,11 @@ impl<T: Copy> Router<T> {
         }
     }
 
+    #[inline]
     pub fn receive(&mut self, from: Node, message: &Message, turn: &mut Turn<T>) {
-        self.hear(from, turn.now);
+        if !matches!(message, Message::Hello(_)) {
+            self.hear(from, turn.now);
+        }
         match message {
             Message::Request(request) => self.receive_request(from, *request, turn),
             Message::Reply(reply) => self.receive_reply(from, *reply, turn),
@@ -147,6 +151,12 @@ impl<T: Copy> Router<T> {
         if !self.discoveries.is_empty() {
             self.release(turn);
         }
+    }
+
+    /// Reads what a message from a neighbour will need, so that it is in the processor's cache by then.
+    #[inline]
+    pub fn glance(&self, from: Node) -> u64 {
+        self.alarm.0 ^ u64::from(self.table.glance(from))
     }
 
     /// Does whatever is due.

@@ -5,6 +5,8 @@
 //! a stored number is never lowered, not even by deleting its entry; a route that ends for any reason gets a higher
 //! number; and no node has a route to itself.
 
+use smallvec::SmallVec;
+
 use super::messages::Sequence;
 use crate::network::Node;
 use crate::sim::Time;
@@ -28,7 +30,9 @@ impl Precursors {
     }
 }
 
+/// All that a node knows of one destination, in one line of the processor's cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
 pub struct Route {
     pub destination: Node,
     pub next_hop: Node,
@@ -43,6 +47,11 @@ pub struct Route {
     pub is_shared: bool,
     /// The destination's requests up to this id are over.
     pub old_requests: u32,
+    /// Whether it has said hello, and not been silent for too long since.
+    pub is_neighbour: bool,
+    pub last_hello: Time,
+    /// When a frame last came straight from it.
+    pub last_heard: Time,
 }
 
 impl Route {
@@ -91,37 +100,58 @@ impl Route {
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     /// In order. They stand apart from the routes so that a search reads little memory.
-    destinations: Vec<Node>,
+    destinations: SmallVec<[Node; 10]>,
     routes: Vec<Route>,
 }
 
 impl Table {
     #[inline]
-    fn search(&self, destination: Node) -> Result<usize, usize> {
-        self.destinations.binary_search(&destination)
+    fn search(&self, destination: Node) -> Option<usize> {
+        match &self.destinations[..] {
+            few if few.len() <= 12 => few.iter().position(|&other| other == destination),
+            many => many.binary_search(&destination).ok(),
+        }
     }
 
     #[inline]
     pub fn get(&mut self, destination: Node, now: Time) -> Option<&mut Route> {
-        self.search(destination).ok().map(|index| self.routes[index].age(now))
+        self.search(destination).map(|index| self.routes[index].age(now))
     }
 
     #[inline]
     pub fn valid(&mut self, destination: Node, now: Time) -> Option<&mut Route> {
-        self.search(destination).ok().map(|index| &mut self.routes[index]).filter(|route| route.is_valid(now))
+        self.search(destination).map(|index| &mut self.routes[index]).filter(|route| route.is_valid(now))
+    }
+
+    /// The entry for `destination`, as it stands.
+    #[inline]
+    pub fn find(&mut self, destination: Node) -> Option<&mut Route> {
+        self.search(destination).map(|index| &mut self.routes[index])
+    }
+
+    pub fn neighbours(&mut self) -> impl Iterator<Item = &mut Route> {
+        self.routes.iter_mut().filter(|route| route.is_neighbour)
+    }
+
+    /// Reads a word of the entry for `destination`, or of one beside it, without a branch that depends on the table.
+    #[inline]
+    pub fn glance(&self, destination: Node) -> Node {
+        let index = self.destinations.partition_point(|&other| other < destination);
+        self.routes.get(index).map_or(0, |route| route.next_hop)
     }
 
     /// The entry for `destination`; a new one is invalid.
     #[inline]
     pub fn entry(&mut self, destination: Node, now: Time, delete_period: Time) -> &mut Route {
-        let index = self.search(destination).unwrap_or_else(|_| self.insert(destination, now, delete_period));
+        let index = self.search(destination).unwrap_or_else(|| self.insert(destination, now, delete_period));
         self.routes[index].age(now)
     }
 
+    #[cold]
     fn insert(&mut self, destination: Node, now: Time, delete_period: Time) -> usize {
         if self.routes.len() == self.routes.capacity() {
             // A number that no other node has relied on can be forgotten, or every passer-by would stay for ever.
-            self.routes.retain(|route| route.is_shared || !route.is_deleted(now, delete_period));
+            self.routes.retain(|route| route.is_shared || route.is_neighbour || !route.is_deleted(now, delete_period));
             self.destinations = self.routes.iter().map(|route| route.destination).collect();
         }
         let index = self.destinations.partition_point(|&other| other < destination);

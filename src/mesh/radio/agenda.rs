@@ -27,13 +27,18 @@ pub struct Agenda(Vec<(Time, Node, Event)>);
 impl Agenda {
     #[inline(always)]
     pub fn schedule(&mut self, time: Time, node: Node, event: Event) {
-        let mut index = self.0.len();
+        let is_next = time < self.next_time();
         self.0.push((time, node, event));
-        while index > 0 && self.0[index - 1].0 <= time {
-            self.0[index] = self.0[index - 1];
-            index -= 1;
+        if !is_next {
+            let mut events = &mut self.0[..];
+            while let [.., earlier, later] = events
+                && earlier.0 <= time
+            {
+                std::mem::swap(earlier, later);
+                let last = events.len() - 1;
+                events = &mut events[..last];
+            }
         }
-        self.0[index] = (time, node, event);
     }
 
     #[inline(always)]

@@ -1,18 +1,9 @@
 //! The medium that 802.11 stations share: who senses a signal, who decodes it, and whose turn is next.
 
 use super::agenda::{Agenda, Event};
-use super::sense::Sense;
+use super::sense::{Phase, Sense};
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Stream, Time};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Phase {
-    Idle,
-    /// With the time of the `Access` that counts.
-    Contending(Time),
-    /// The first frame of the queue has gone on the air, and its fate is not known yet.
-    Sending,
-}
 
 /// A signal that is over.
 pub struct Signal {
@@ -28,7 +19,6 @@ pub struct Signal {
 #[derive(Clone, Debug)]
 pub struct Air {
     pub senses: Vec<Sense>,
-    pub phases: Vec<Phase>,
     pub agenda: Agenda,
     /// `None` if no link loses anything.
     losses: Option<Stream>,
@@ -37,8 +27,7 @@ pub struct Air {
 impl Air {
     pub fn new(world: &World, seed: Seed) -> Self {
         Self {
-            senses: vec![Sense::QUIET; world.nodes().len()],
-            phases: vec![Phase::Idle; world.nodes().len()],
+            senses: world.states().iter().map(|&is_up| Sense::quiet(is_up)).collect(),
             agenda: Agenda::default(),
             losses: world.links.can_lose().then(|| seed.stream(Purpose("frame loss"), 0)),
         }
@@ -47,8 +36,7 @@ impl Air {
     /// Lets a station wait for the end of its backoff.
     #[inline(always)]
     pub fn contend(&mut self, node: Node) {
-        let due = self.senses[node as usize].due();
-        self.phases[node as usize] = Phase::Contending(due);
+        let due = self.senses[node as usize].contend();
         self.agenda.schedule(due, node, Event::Access);
     }
 
@@ -57,8 +45,9 @@ impl Air {
         let senses = &mut self.senses[..];
         senses[from as usize].send(now, until);
         for &node in world.links.receivers(from) {
-            if world.is_up(node) {
-                senses[node as usize].hear(now, until, from);
+            let sense = &mut senses[node as usize];
+            if sense.is_up {
+                sense.hear(now, until, from);
             }
         }
     }
@@ -68,19 +57,20 @@ impl Air {
     #[inline]
     pub fn end_signal(&mut self, signal: Signal, world: &World, mut reached: impl FnMut(Node, bool)) {
         let Signal { from, to, start, end, reserved_until } = signal;
-        let is_whole = world.is_up(from);
+        let senses = &mut self.senses[..];
+        let is_whole = senses[from as usize].is_up;
         for (index, &node) in world.links.receivers(from).iter().enumerate() {
-            if !world.is_up(node) {
+            let sense = &mut senses[node as usize];
+            if !sense.is_up {
                 continue;
             }
-            let sense = &mut self.senses[node as usize];
             let is_clear = sense.is_clear(end, from);
             let survives = |losses: &mut Stream| losses.chance(world.links.delivery(from, index, end));
             let is_decoded = is_clear && is_whole && self.losses.as_mut().is_none_or(survives);
             if !is_decoded {
                 sense.garble(start, end);
-            } else if sense.decode(reserved_until) && matches!(self.phases[node as usize], Phase::Contending(_)) {
-                self.contend(node);
+            } else if sense.decode(reserved_until) && sense.phase == Phase::Contending {
+                self.agenda.schedule(sense.contend(), node, Event::Access);
             }
             if is_decoded == is_clear && to.is_none_or(|to| to == node) {
                 reached(node, is_decoded);

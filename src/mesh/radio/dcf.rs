@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::agenda::Event;
-use super::air::{Air, Phase, Signal};
-use super::sense::{DIFS, MICROSECOND, SIFS, SLOT};
+use super::air::{Air, Signal};
+use super::sense::{DIFS, MICROSECOND, Phase, SIFS, SLOT};
 use super::{Above, Frame, Settings, Transmission};
 use crate::mesh::metrics::Cause;
 use crate::network::{Node, World};
@@ -44,6 +44,8 @@ pub struct Dcf<P> {
     settings: Settings,
     ack_time: Time,
     stations: Vec<Station<P>>,
+    /// The size and the time of the last unicast frame, which the next one mostly shares.
+    last_frame: (f64, Time),
     air: Air,
 }
 
@@ -71,6 +73,7 @@ impl<P> Dcf<P> {
             settings: *settings,
             ack_time: air_time(ACK_BITS, settings.rate),
             stations: world.nodes().map(station).collect(),
+            last_frame: (f64::NAN, Time::ZERO),
             air: Air::new(world, seed),
         }
     }
@@ -81,14 +84,18 @@ impl<P> Dcf<P> {
         if queue.len() >= self.settings.queue {
             return above.lost(node, &frame.packet, Cause::QueueFull);
         }
-        let rate = if frame.to.is_some() { self.settings.rate } else { BROADCAST_RATE };
-        let (air_time, expires) = (air_time(frame.bits + HEADER_BITS, rate), now + self.settings.queue_time);
+        if frame.to.is_some() && frame.bits != self.last_frame.0 {
+            self.last_frame = (frame.bits, air_time(frame.bits + HEADER_BITS, self.settings.rate));
+        }
+        let air_time =
+            frame.to.map_or_else(|| air_time(frame.bits + HEADER_BITS, BROADCAST_RATE), |_| self.last_frame.1);
+        let expires = now + self.settings.queue_time;
         queue.push_back(Queued { frame, air_time, expires, attempts: 0, has_arrived: false });
-        match self.air.phases[node as usize] {
+        match sense.phase {
             Phase::Idle if sense.due() <= now => self.transmit(now, node, world, above),
             Phase::Idle if sense.slots == 0 => self.back_off(node),
             Phase::Idle => self.air.contend(node),
-            Phase::Contending(_) | Phase::Sending => {}
+            Phase::Contending | Phase::Sending => {}
         }
     }
 
@@ -100,10 +107,11 @@ impl<P> Dcf<P> {
     #[inline]
     pub fn step(&mut self, world: &World, above: &mut impl Above<P>) {
         let Some((now, node, event)) = self.air.agenda.pop() else { return };
+        let sense = &mut self.air.senses[node as usize];
         match event {
-            Event::Access if self.air.phases[node as usize] != Phase::Contending(now) => {}
-            Event::Access if !world.is_up(node) => self.air.phases[node as usize] = Phase::Idle,
-            Event::Access if self.air.senses[node as usize].has_won(now) => self.transmit(now, node, world, above),
+            Event::Access if sense.phase != Phase::Contending || sense.access_at != now => {}
+            Event::Access if !sense.is_up => sense.phase = Phase::Idle,
+            Event::Access if sense.has_won(now) => self.transmit(now, node, world, above),
             Event::Access => self.air.contend(node),
             Event::FrameEnds => self.end_frame(now, node, world, above),
             Event::AckBegins => self.begin_ack(now, node, world, above),
@@ -116,10 +124,11 @@ impl<P> Dcf<P> {
 
     /// A node that is down keeps its queue, in which frames go on ageing.
     pub fn node_changed(&mut self, now: Time, node: Node, world: &World, above: &mut impl Above<P>) {
+        self.air.senses[node as usize].is_up = world.is_up(node);
         let Some(last) = self.stations[node as usize].queue.back() else { return };
         if !world.is_up(node) {
             self.air.agenda.schedule(last.expires.max(now) + Time(1), node, Event::Expiry);
-        } else if self.air.phases[node as usize] == Phase::Idle {
+        } else if self.air.senses[node as usize].phase == Phase::Idle {
             self.expire(now, node, Cause::NodeDown, above);
             self.air.senses[node as usize].defer(now + DIFS);
             self.back_off(node);
@@ -143,7 +152,7 @@ impl<P> Dcf<P> {
         let window = FIRST_WINDOW << station.failures.min(MOST_DOUBLINGS);
         self.air.senses[node as usize].slots = (station.backoffs.uniform() * f64::from(window)) as u32;
         if station.queue.is_empty() {
-            self.air.phases[node as usize] = Phase::Idle;
+            self.air.senses[node as usize].phase = Phase::Idle;
         } else {
             self.air.contend(node);
         }
@@ -153,7 +162,7 @@ impl<P> Dcf<P> {
     #[cold]
     fn expire(&mut self, now: Time, node: Node, cause: Cause, above: &mut impl Above<P>) {
         let queue = &mut self.stations[node as usize].queue;
-        let first = usize::from(self.air.phases[node as usize] == Phase::Sending);
+        let first = usize::from(self.air.senses[node as usize].phase == Phase::Sending);
         while queue.get(first).is_some_and(|queued| queued.expires < now) {
             if let Some(queued) = queue.remove(first).filter(|queued| !queued.has_arrived) {
                 above.lost(node, &queued.frame.packet, cause);
@@ -166,7 +175,7 @@ impl<P> Dcf<P> {
             self.expire(now, from, Cause::Expired, above);
         }
         let Some(queued) = self.stations[from as usize].queue.front_mut() else {
-            self.air.phases[from as usize] = Phase::Idle;
+            self.air.senses[from as usize].phase = Phase::Idle;
             return;
         };
         let (Frame { to, packet, bits }, air_time) = (&queued.frame, queued.air_time);
@@ -179,7 +188,7 @@ impl<P> Dcf<P> {
             is_retry: queued.attempts > 0,
         });
         queued.attempts += 1;
-        self.air.phases[from as usize] = Phase::Sending;
+        self.air.senses[from as usize].phase = Phase::Sending;
         self.air.begin_signal(now, from, now + air_time, world);
         self.air.agenda.schedule(now + air_time, from, Event::FrameEnds);
     }
@@ -241,6 +250,10 @@ impl<P> Dcf<P> {
         let station = &mut self.stations[node as usize];
         station.queue.pop_front();
         station.failures = 0;
+        if station.queue.is_empty() {
+            // The next frame then takes the same place, which is in the processor's cache.
+            station.queue.clear();
+        }
         self.back_off(node);
     }
 

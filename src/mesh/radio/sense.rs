@@ -2,8 +2,6 @@
 //!
 //! No event marks a slot. The counter stands as it was at `ready_at`, and is brought up to date when the air gets busy.
 
-use std::cmp::Ordering;
-
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -16,8 +14,23 @@ pub const EIFS: Time = Time(364 * MICROSECOND);
 
 const NOBODY: Node = Node::MAX;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Idle,
+    Contending,
+    /// The first frame of the queue has gone on the air, and its fate is not known yet.
+    Sending,
+}
+
+/// It fills one line of the processor's cache.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub struct Sense {
+    /// As in the world.
+    pub is_up: bool,
+    pub phase: Phase,
+    /// While it contends, the time of the one `Access` event that counts.
+    pub access_at: Time,
     /// The end of the last signal here, its own included.
     busy_until: Time,
     sending_until: Time,
@@ -33,15 +46,27 @@ pub struct Sense {
 }
 
 impl Sense {
-    pub const QUIET: Self = Self {
-        busy_until: Time::ZERO,
-        sending_until: Time::ZERO,
-        reserved_until: Time::ZERO,
-        ready_at: DIFS,
-        tied_at: Time::NEVER,
-        slots: 0,
-        hearing: NOBODY,
-    };
+    pub fn quiet(is_up: bool) -> Self {
+        Self {
+            is_up,
+            phase: Phase::Idle,
+            access_at: Time::NEVER,
+            busy_until: Time::ZERO,
+            sending_until: Time::ZERO,
+            reserved_until: Time::ZERO,
+            ready_at: DIFS,
+            tied_at: Time::NEVER,
+            slots: 0,
+            hearing: NOBODY,
+        }
+    }
+
+    /// Starts to wait for the end of its backoff, and gives the time of that.
+    #[inline(always)]
+    pub fn contend(&mut self) -> Time {
+        (self.phase, self.access_at) = (Phase::Contending, self.due());
+        self.access_at
+    }
 
     /// When the backoff runs out, if the air stays quiet.
     #[inline(always)]
@@ -59,11 +84,13 @@ impl Sense {
     #[inline(always)]
     pub fn hear(&mut self, now: Time, until: Time, sender: Node) {
         if now >= self.ready_at {
-            let quiet = now.0 - self.ready_at.0;
-            match quiet.cmp(&(u64::from(self.slots) * SLOT.0)) {
-                Ordering::Less => self.slots -= (quiet / SLOT.0) as u32,
-                Ordering::Equal => (self.slots, self.tied_at) = (0, now),
-                Ordering::Greater => self.slots = 0,
+            let (quiet, backoff) = (now.0 - self.ready_at.0, u64::from(self.slots) * SLOT.0);
+            if quiet > backoff {
+                self.slots = 0;
+            } else if quiet < backoff {
+                self.slots -= (quiet / SLOT.0) as u32;
+            } else {
+                (self.slots, self.tied_at) = (0, now);
             }
         }
         self.hearing = if self.busy_until < now { sender } else { NOBODY };
@@ -114,7 +141,7 @@ mod tests {
 
     #[test]
     fn a_signal_freezes_the_backoff_and_only_whole_slots_count() {
-        let mut sense = Sense { slots: 10, ..Sense::QUIET };
+        let mut sense = Sense { slots: 10, ..Sense::quiet(true) };
         assert_eq!(sense.due(), micros(250));
         sense.hear(micros(125), micros(1000), 1);
         assert_eq!((sense.slots, sense.due()), (7, micros(1190)));
@@ -125,7 +152,7 @@ mod tests {
 
     #[test]
     fn overlapping_frames_are_both_lost_and_bring_an_eifs_that_a_good_frame_ends() {
-        let mut sense = Sense::QUIET;
+        let mut sense = Sense::quiet(true);
         sense.hear(micros(100), micros(900), 1);
         sense.hear(micros(800), micros(1000), 2);
         assert!(!sense.is_clear(micros(900), 1) && !sense.is_clear(micros(1000), 2));
@@ -138,7 +165,7 @@ mod tests {
 
     #[test]
     fn an_overheard_frame_reserves_the_air_for_its_ack() {
-        let mut sense = Sense::QUIET;
+        let mut sense = Sense::quiet(true);
         sense.hear(micros(100), micros(900), 1);
         sense.decode(micros(1158));
         assert_eq!(sense.due(), micros(1208));

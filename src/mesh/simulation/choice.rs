@@ -3,6 +3,7 @@
 use super::MeshSimulation;
 use super::costs::{Offer, Pricing};
 use super::ledger::TaskId;
+use super::mail::Parcel;
 use super::replicas::ChannelId;
 use crate::mesh::radio::Model;
 use crate::mesh::routes::Deployment;
@@ -11,8 +12,6 @@ use crate::mesh::settings::{Policy, Role};
 /// Replicas go by their index among those of their stage.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
-    /// Whichever is best at each hop.
-    Any,
     One(usize),
     All(Vec<usize>),
     /// There is a way, but not yet room on it.
@@ -21,22 +20,20 @@ pub enum Choice {
 }
 
 impl MeshSimulation {
-    /// Where the tuple at the front of a channel goes, which is for `task`.
+    /// The lane of a tuple whose sender need not compare the replicas. Under the ideal protocol it chooses at each hop.
     #[inline]
-    pub(super) fn choose(&mut self, id: ChannelId, task: TaskId) -> Choice {
-        let channel = self.fleet.channel(id);
-        if !channel.lanes.is_empty() {
-            self.compare(id, task)
-        } else if self.carrier.finds_routes() {
-            let deployment = Deployment { stages: &self.settings.stages, hosts: &self.fleet.hosts, world: &self.world };
-            self.routes.refresh(channel.stage, deployment);
-            self.routes.best_replica(channel.stage, channel.node, deployment).map_or(Choice::NoWay, Choice::One)
-        } else {
-            Choice::Any
+    pub(super) fn fewest_hops(&mut self, id: ChannelId) -> Option<u32> {
+        if !self.carrier.finds_routes() {
+            return Some(Parcel::ANY);
         }
+        let channel = self.fleet.channel(id);
+        let deployment = Deployment { stages: &self.settings.stages, hosts: &self.fleet.hosts, world: &self.world };
+        self.routes.refresh(channel.stage, deployment);
+        self.routes.best_replica(channel.stage, channel.node, deployment).map(|index| index as u32)
     }
 
-    fn compare(&mut self, id: ChannelId, task: TaskId) -> Choice {
+    /// Where the tuple at the front of a channel goes, which is for `task`.
+    pub(super) fn choose(&mut self, id: ChannelId, task: TaskId) -> Choice {
         let (routing, channel) = (self.settings.routing, self.fleet.channel(id));
         let (stage, input, node, turn) =
             (channel.stage, self.fleet.replica(channel.sender).stage, channel.node, channel.turn);

@@ -7,8 +7,6 @@
 use std::ops::{Index, IndexMut};
 
 use fixedbitset::FixedBitSet;
-use slab::Slab;
-use smallvec::SmallVec;
 
 use super::replicas::ReplicaId;
 use crate::base::Order;
@@ -39,7 +37,7 @@ pub struct Site {
 }
 
 /// What the source tuples of a task have in common.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Origin {
     /// Its place in the stream: an epoch, and an instant in nanoseconds.
     pub marks: [u64; 2],
@@ -49,7 +47,7 @@ pub struct Origin {
     pub had_way: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Task {
     pub stage: usize,
     /// Counts the tasks of its stage.
@@ -61,7 +59,7 @@ pub struct Task {
     pub slots: u32,
     /// Whether all its tuples have been emitted, so that `slots` and `needs` are final.
     pub is_closed: bool,
-    pub needs: SmallVec<[Need; 1]>,
+    pub needs: Vec<Need>,
     pub is_done: bool,
     /// Why a tuple of it is gone for good, if one is. Nobody need keep the others then.
     doom: Option<Cause>,
@@ -99,9 +97,10 @@ impl Acknowledgement {
 
 #[derive(Clone, Debug)]
 pub struct Ledger {
-    tasks: Slab<Task>,
+    tasks: Vec<Task>,
+    /// The places that are free. A task is written over the last one there, and so reuses its lists.
+    spent: Vec<TaskId>,
     next_keys: Vec<u64>,
-    stack: Vec<TaskId>,
 }
 
 impl Index<TaskId> for Ledger {
@@ -122,29 +121,23 @@ impl IndexMut<TaskId> for Ledger {
 
 impl Ledger {
     pub fn new(stages: usize) -> Self {
-        Self { tasks: Slab::new(), next_keys: vec![0; stages], stack: Vec::new() }
+        Self { tasks: Vec::new(), spent: Vec::new(), next_keys: vec![0; stages] }
     }
 
-    /// A task that nothing holds yet.
+    /// A task that its maker is about to hold.
     #[inline]
     pub fn open(&mut self, stage: usize, origin: Origin) -> TaskId {
-        self.next_keys[stage] += 1;
-        self.tasks.insert(Task {
-            stage,
-            key: self.next_keys[stage] - 1,
-            tuple: 0,
-            born: Time::ZERO,
-            origin,
-            slots: 0,
-            is_closed: false,
-            needs: SmallVec::new(),
-            is_done: false,
-            doom: None,
-            cause: Cause::Unmet,
-            meeting: None,
-            sites: Vec::new(),
-            holds: 0,
-        }) as TaskId
+        let id = self.spent.pop().unwrap_or_else(|| {
+            self.tasks.push(Task::default());
+            self.tasks.len() as TaskId - 1
+        });
+        let (task, next_key) = (&mut self.tasks[id as usize], &mut self.next_keys[stage]);
+        (task.stage, task.key, task.origin, task.slots) = (stage, *next_key, origin, 0);
+        (task.is_closed, task.is_done, task.doom, task.cause, task.meeting) = (false, false, None, Cause::Unmet, None);
+        task.needs.clear();
+        task.sites.clear();
+        *next_key += 1;
+        id
     }
 
     /// Makes the output of `producer` the next tuple of `task`.
@@ -165,21 +158,30 @@ impl Ledger {
 
     /// Ends one hold, and shows each task that nothing can act on any more.
     #[inline]
-    pub fn release(&mut self, id: TaskId, mut spent: impl FnMut(&Task)) {
-        let mut next = Some(id);
-        while let Some(id) = next {
-            let task = &mut self.tasks[id as usize];
-            task.holds -= 1;
-            if task.holds == 0 {
-                spent(task);
-                let (first, failure) = (self.stack.len(), (!task.is_done).then_some(task.cause));
-                self.stack.extend(task.needs.iter().map(|need| need.task));
-                self.tasks.remove(id as usize);
-                if let Some(cause) = failure {
-                    self.stack[first..].iter().for_each(|&later| self.tasks[later as usize].cause = cause);
+    pub fn release(&mut self, id: TaskId, spent: impl FnMut(&Task)) {
+        self[id].holds -= 1;
+        if self[id].holds == 0 {
+            self.spend(id, spent);
+        }
+    }
+
+    #[inline]
+    fn spend(&mut self, id: TaskId, mut spent: impl FnMut(&Task)) {
+        let mut next = self.spent.len();
+        self.spent.push(id);
+        while let Some(&id) = self.spent.get(next) {
+            let task = &self[id];
+            let failure = (!task.is_done).then_some(task.cause);
+            spent(task);
+            for index in 0..task.needs.len() {
+                let later = self[id].needs[index].task;
+                let task = &mut self[later];
+                (task.holds, task.cause) = (task.holds - 1, failure.unwrap_or(task.cause));
+                if task.holds == 0 {
+                    self.spent.push(later);
                 }
             }
-            next = self.stack.pop();
+            next += 1;
         }
     }
 
@@ -196,18 +198,22 @@ impl Ledger {
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
-        self.tasks.iter().map(|(_, task)| task)
+        self.tasks.iter().filter(|task| task.holds > 0)
     }
 
     pub fn tasks_mut(&mut self) -> impl Iterator<Item = &mut Task> {
-        self.tasks.iter_mut().map(|(_, task)| task)
+        self.tasks.iter_mut().filter(|task| task.holds > 0)
     }
 
     /// A task is finished when all that came of it is at the sinks, or never will be.
     pub fn acknowledge(&self, time: Time) -> Acknowledgement {
         let mut by_stage = vec![Vec::new(); self.next_keys.len()];
-        self.tasks.iter().for_each(|(id, task)| by_stage[task.stage].push(id));
-        let mut is_finished = FixedBitSet::with_capacity(self.tasks.capacity());
+        self.tasks
+            .iter()
+            .enumerate()
+            .filter(|(_, task)| task.holds > 0)
+            .for_each(|(id, task)| by_stage[task.stage].push(id));
+        let mut is_finished = FixedBitSet::with_capacity(self.tasks.len());
         let mut stages: Vec<(u64, Vec<u64>)> = self.next_keys.iter().map(|&next| (next, Vec::new())).collect();
         for (ids, (_, unfinished)) in by_stage.into_iter().zip(&mut stages).rev() {
             for id in ids {

@@ -29,7 +29,13 @@ impl MeshSimulation {
         let item = Item { producer, need, digest, since: self.now };
         let id = self.fleet.replica(sender).channels.start + self.need_of(item).output;
         let (channel, routing) = (self.fleet.channel(id), &self.settings.routing);
-        if routing.is_exactly_once() && !self.has_room_to_keep(id, 1) {
+        if channel.lanes.is_empty() {
+            // Fewest hops by perfect knowledge has nothing to wait for.
+            match self.fewest_hops(id) {
+                Some(lane) => self.post(id, item, 1, lane),
+                None => self.strand(id, item, watcher),
+            }
+        } else if routing.is_exactly_once() && !self.has_room_to_keep(id, 1) {
             self.ledger.doom(self.need_of(item).task, Cause::Overflow);
             self.lose(item, channel.node, Cause::Overflow, watcher);
         } else if !routing.is_exactly_once() && channel.is_stuck && channel.backlog() >= routing.queue {
@@ -42,7 +48,6 @@ impl MeshSimulation {
         }
     }
 
-    #[inline]
     pub(super) fn enqueue(&mut self, id: ChannelId, item: Item) {
         self.ledger.hold(item.producer);
         self.fleet.channel_mut(id).outbox.push_back(item);
@@ -65,12 +70,11 @@ impl MeshSimulation {
     }
 
     /// Tries to send the tuple at the front of a channel.
-    #[inline]
     pub(super) fn dispatch(&mut self, id: ChannelId, watcher: &mut impl Watcher) {
         let (channel, routing) = (self.fleet.channel_mut(id), self.settings.routing);
         (channel.is_due, channel.is_stuck) = (false, false);
         let Some(&item) = channel.outbox.front() else { return };
-        let (node, stage) = (channel.node, channel.stage);
+        let node = channel.node;
         if item.since < self.now && self.now < channel.next_send {
             channel.is_due = true;
             return self.events.schedule(channel.next_send, Event::Paced(id));
@@ -84,13 +88,9 @@ impl MeshSimulation {
         }
         let count = self.take_front(id, item, &choice);
         match choice {
-            Choice::Any => self.post(id, item, count, Parcel::ANY),
             Choice::One(lane) => self.post(id, item, count, lane as u32),
             Choice::All(lanes) => lanes.into_iter().for_each(|lane| self.post(id, item, count, lane as u32)),
-            Choice::Later | Choice::NoWay => {
-                let cause = self.why_no_way(stage, node);
-                self.lose(item, node, cause, watcher);
-            }
+            Choice::Later | Choice::NoWay => self.strand(id, item, watcher),
         }
         (0..count).for_each(|_| self.release(item.producer, watcher));
         if routing.is_exactly_once() {
@@ -105,7 +105,6 @@ impl MeshSimulation {
     }
 
     /// Takes `first` from the outbox, and those behind it that are the same tuple for the same replica.
-    #[inline]
     fn take_front(&mut self, id: ChannelId, first: Item, choice: &Choice) -> u16 {
         let mut count = 0;
         while let Some(&item) = self.fleet.channel(id).outbox.front() {
@@ -237,10 +236,21 @@ impl MeshSimulation {
         watcher.observe(self.now, Happening::Ended { tuple, stage, node: Some(node), fate: Fate::Dropped(cause) });
     }
 
+    /// Loses an item that has no way out of its sender.
+    #[cold]
+    fn strand(&mut self, id: ChannelId, item: Item, watcher: &mut impl Watcher) {
+        let (stage, node) = (self.fleet.channel(id).stage, self.fleet.channel(id).node);
+        let cause = self.why_no_way(stage, node);
+        self.lose(item, node, cause, watcher);
+    }
+
     /// A missing replica is to blame if a sink could be reached.
     fn why_no_way(&mut self, stage: usize, node: Node) -> Cause {
         let stages = &self.settings.stages;
         self.routes.refresh(stage, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
+        if let [sink] = self.sinks[..] {
+            return if self.routes.hops(sink, node).is_some() { Cause::NoReplica } else { Cause::NoRoute };
+        }
         let mut is_fed: Vec<bool> = (0..stages.len()).map(|index| index == stage).collect();
         for index in stage..stages.len() {
             is_fed[index] |= stages[index].inputs.iter().any(|&input| is_fed[input]);
