@@ -70,7 +70,7 @@ pub fn figure(view: &View) -> Option<Figure> {
     let is_shared =
         references.is_empty() && *measure == DELAY && series.iter().any(|series| series.label.contains("min-delay"));
     let lines = match (is_ideal, is_exact, is_shared) {
-        (true, ..) => "ideal radio and routes",
+        (true, ..) => "exact, for an ideal system",
         (_, true, true) => "exact; min-delay's is the best fixed split",
         (_, true, false) => "exact",
         _ => "by formula",
@@ -99,7 +99,7 @@ pub fn figure(view: &View) -> Option<Figure> {
     })
 }
 
-/// Under a real radio or protocol, delivery's line is what the ideal ones would deliver.
+/// Where delivery has no formula, its line is what an ideal system would deliver.
 fn ideal(measure: &Measure, result: &PointResult) -> Option<f64> {
     result.metric(IDEAL_DELIVERY.name).exact.filter(|_| *measure == DELIVERY)
 }

@@ -34,11 +34,8 @@ pub fn at_random(stages: &[Stage], machines: &Machines, seed: Seed) -> Vec<Vec<N
 
 /// The nodes to draw from, if any replica can go on any of them and none has room for two.
 pub fn free_nodes(stages: &[Stage], machines: &Machines) -> Option<Vec<Node>> {
-    let room = machines.room(stages);
-    let is_plain = stages.iter().all(|stage| stage.drawn() == 0)
-        || room.iter().all(|&room| room <= 1)
-            && stages.iter().all(|stage| stage.drawn() == 0 || stage.allowed.is_none());
-    is_plain.then(|| (0..).zip(room).filter(|&(_, room)| room > 0).map(|(node, _)| node).collect())
+    machines.plain_room(stages)?;
+    Some((0..).zip(machines.room(stages)).filter(|&(_, room)| room > 0).map(|(node, _)| node).collect())
 }
 
 /// A stage for each replica that is not pinned, in the order of dealing.
@@ -65,12 +62,13 @@ impl Seating {
         machines: &Machines,
         arrange: impl Fn(usize, &mut Vec<Node>),
     ) -> Result<Vec<Vec<Node>>, usize> {
-        let room = machines.room(stages);
+        let (room, all) = (machines.room(stages), stages.iter().map(Stage::drawn).sum());
         let wishes = stages.iter().enumerate().map(|(index, stage)| {
             let any = || (0..room.len() as Node).collect();
             let mut nodes = if stage.drawn() > 0 { stage.allowed.clone().unwrap_or_else(any) } else { Vec::new() };
             arrange(index, &mut nodes);
-            (nodes, 0)
+            // However the others sit, so many nodes leave room for it.
+            (nodes.iter().copied().filter(|&node| room[node as usize] > 0).take(all).collect(), 0)
         });
         let mut seating = Self { hosts: vec![BTreeSet::new(); stages.len()], wishes: wishes.collect(), room };
         turns(stages).try_for_each(|stage| seating.seat(stage).ok_or(stage))?;

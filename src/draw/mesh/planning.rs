@@ -32,7 +32,7 @@ pub fn curve(result: &PointResult) -> Option<Figure> {
     };
     let ends = [replicas(steps.first()?) - 0.5, replicas(steps.last()?) + 0.5];
     let level = |label: &str, y: f64| Series {
-        label: label.to_owned(),
+        label: format!("{label}, {}", percent(y, 3)),
         line: ends.map(|x| Some([x, y])).into(),
         ..Series::default()
     };
@@ -50,7 +50,7 @@ pub fn curve(result: &PointResult) -> Option<Figure> {
         description: hints.join("; ") + ".",
         body: Body::of(Chart {
             x: Axis { is_whole: true, ..Axis::new("Replicas in all", Unit::Number).including(ends) },
-            y: Axis::new(DELIVERY.label, DELIVERY.unit).including([0.0]),
+            y: Axis::new(DELIVERY.label, DELIVERY.unit),
             series,
             ..Chart::default()
         }),

@@ -8,8 +8,9 @@ mod cases;
 mod lengths;
 mod sampling;
 mod search;
+mod shortening;
 
-use super::exact::Exact;
+use super::exact::{Components, Exact};
 use super::lineage::Lineages;
 use super::settings::{Hosts, Stage};
 use super::{Settings, placement};
@@ -22,6 +23,8 @@ use search::{Placement, Search, TIE};
 
 /// In one plan.
 pub const MOST_REPLICAS: usize = 1000;
+/// The network's nodes and links, times the kinds of result; and the nodes, times the words of listed cases.
+pub const MOST_SIZE: u64 = 10_000_000;
 /// The steps that listing every state may take.
 const LISTING: u64 = 1 << 21;
 /// The words of cases that the search may go through for fixed numbers of replicas.
@@ -84,7 +87,9 @@ pub fn plan(settings: &Settings, run: &Run) -> Plan {
     let kinds = Lineages::of(&settings.stages).kinds;
     let fresh = sampling::sample(settings, run, &kinds, Draw::Fresh);
     let components = Exact::of_network(settings, run).ok().and_then(|exact| exact.components(LISTING));
-    let cases = match components {
+    let words = |some: &Components| some.sets.as_ref().map_or(1, |sets| sets.len().div_ceil(64)) as u64;
+    let nodes = settings.network.node_count() as u64;
+    let cases = match components.filter(|all| all.iter().map(words).sum::<u64>() * nodes <= MOST_SIZE) {
         Some(components) => Cases::all(settings.network.node_count(), &kinds, &components),
         None => sampling::sample(settings, run, &kinds, Draw::ForPlanning).cases,
     };

@@ -21,8 +21,8 @@ pub enum Draw {
 const WORK: usize = 4_000_000;
 const FEWEST_WORDS: usize = 4;
 const MOST_WORDS: [usize; 2] = [256, 1024];
-/// The nodes whose movement is followed through a run, in all runs together.
-const MOVERS: usize = 4000;
+/// The seconds of movement that are followed, of all nodes in all runs together.
+const MOVEMENT: f64 = 1e6;
 const MOST_RUNS: usize = 64;
 
 pub struct Samples {
@@ -35,7 +35,8 @@ pub fn sample(settings: &Settings, run: &Run, kinds: &[Lineage], draw: Draw) -> 
     let (network, moves) = (&settings.network, settings.mobility.is_some());
     let nodes = network.node_count();
     let words = (WORK / network.size() / kinds.len()).clamp(FEWEST_WORDS, MOST_WORDS[usize::from(moves)]);
-    let runs = if moves { (MOVERS / nodes).clamp(2, MOST_RUNS).min(words) } else { 1 };
+    let affordable = (MOVEMENT / nodes as f64 / run.duration.seconds()) as usize;
+    let runs = if moves { affordable.clamp(2, MOST_RUNS).min(words) } else { 1 };
     let instants = words / runs;
     let mut blame = vec![0.0; nodes];
     let mut columns = vec![Vec::new(); kinds.len()];

@@ -1,9 +1,9 @@
-//! Iterated local search over placements: first for delivery, and then for short ways that keep it.
+//! Iterated local search for the placement with the best delivery.
 //!
 //! Its budgets count work, not time, so that it finds the same plan everywhere.
 
 use super::cases::{Bits, Cases, narrow};
-use super::lengths::{Length, Lengths};
+use super::lengths::Lengths;
 use crate::base::Order;
 use crate::mesh::Settings;
 use crate::mesh::placement::Seating;
@@ -16,8 +16,6 @@ pub const TIE: f64 = 1e-12;
 const SHORTLIST: usize = 300;
 /// It stops after so many shakes in a row that led to nothing better.
 const PATIENCE: usize = 200;
-/// The pairs of nodes that shortening may look up.
-const SHORTENING: u64 = 4_000_000;
 
 pub type Hosts = Vec<Vec<Node>>;
 
@@ -30,9 +28,9 @@ pub struct Placement {
 pub struct Search<'a> {
     settings: &'a Settings,
     cases: &'a Cases,
-    lengths: Lengths<'a>,
+    pub(super) lengths: Lengths<'a>,
     /// The stages that it places.
-    free: Vec<usize>,
+    pub(super) free: Vec<usize>,
     /// Each stage's nodes to try, the most on the way first.
     candidates: Hosts,
     room: Vec<usize>,
@@ -86,7 +84,7 @@ impl<'a> Search<'a> {
         (search, start)
     }
 
-    fn rate(&mut self, hosts: Hosts) -> Placement {
+    pub(super) fn rate(&mut self, hosts: Hosts) -> Placement {
         Placement { delivery: self.cases.weigh(&self.served(&hosts, None)), hosts }
     }
 
@@ -102,7 +100,7 @@ impl<'a> Search<'a> {
     }
 
     /// The nodes that could take one more replica of a stage.
-    fn vacancies(&mut self, hosts: &Hosts, stage: usize) -> Vec<Node> {
+    pub(super) fn vacancies(&mut self, hosts: &Hosts, stage: usize) -> Vec<Node> {
         let taken = || self.free.iter().flat_map(|&stage| &hosts[stage]).map(|&node| node as usize);
         taken().for_each(|node| self.room[node] -= 1);
         let is_vacant = |node: &Node| self.room[*node as usize] > 0 && !hosts[stage].contains(node);
@@ -124,16 +122,16 @@ impl<'a> Search<'a> {
         Some(Placement { hosts, delivery: so_far + gain })
     }
 
-    fn replicas(&self, hosts: &Hosts) -> Vec<(usize, usize)> {
+    pub(super) fn replicas(&self, hosts: &Hosts) -> Vec<(usize, usize)> {
         self.free.iter().flat_map(|&stage| (0..hosts[stage].len()).map(move |index| (stage, index))).collect()
     }
 
-    fn is_allowed(&self, stage: usize, node: Node) -> bool {
+    pub(super) fn is_allowed(&self, stage: usize, node: Node) -> bool {
         self.settings.stages[stage].allowed.as_ref().is_none_or(|nodes| nodes.binary_search(&node).is_ok())
     }
 
     /// With the nodes of two replicas exchanged, if they may be.
-    fn swapped(&self, hosts: &Hosts, (a, i): (usize, usize), (b, j): (usize, usize)) -> Option<Hosts> {
+    pub(super) fn swapped(&self, hosts: &Hosts, (a, i): (usize, usize), (b, j): (usize, usize)) -> Option<Hosts> {
         let takes = |stage: usize, node: Node| self.is_allowed(stage, node) && !hosts[stage].contains(&node);
         let mut swapped = (takes(a, hosts[b][j]) && takes(b, hosts[a][i])).then(|| hosts.clone())?;
         (swapped[a][i], swapped[b][j]) = (hosts[b][j], hosts[a][i]);
@@ -145,12 +143,16 @@ impl<'a> Search<'a> {
         self.settings.target.is_some() && self.settings.stages[stage].can_grow
     }
 
-    fn is_spent(&self) -> bool {
+    pub(super) fn allow(&mut self, budget: u64) {
+        self.work_limit = self.work + budget;
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
         self.work >= self.work_limit
     }
 
     /// Moves and swaps replicas for as long as one such step gains anything.
-    fn descend(&mut self, mut best: Placement) -> Placement {
+    pub(super) fn descend(&mut self, mut best: Placement) -> Placement {
         loop {
             let before = best.delivery;
             let keep = |best: &mut Placement, other: Option<Placement>| {
@@ -186,7 +188,7 @@ impl<'a> Search<'a> {
     }
 
     /// With one replica swapped or moved at random; under a target, perhaps to another operator.
-    fn shake(&mut self, mut hosts: Hosts) -> Hosts {
+    pub(super) fn shake(&mut self, mut hosts: Hosts) -> Hosts {
         let replicas = self.replicas(&hosts);
         let [a, b] = [(); 2].map(|()| replicas[self.stream.below(replicas.len())]);
         let kind = self.stream.below(3);
@@ -204,7 +206,7 @@ impl<'a> Search<'a> {
 
     /// The best placement of as many replicas that so much work finds.
     pub fn improve(&mut self, start: Placement, budget: u64) -> Placement {
-        self.work_limit = self.work + budget;
+        self.allow(budget);
         let (mut best, mut stale) = (self.descend(start), 0);
         while stale < PATIENCE && !self.is_spent() && !self.free.is_empty() && best.delivery < self.bound - TIE {
             let shaken = (0..2 + stale % 4).fold(best.hosts.clone(), |hosts, _| self.shake(hosts));
@@ -224,73 +226,5 @@ impl<'a> Search<'a> {
         stages.order_by_key(|&stage| from.hosts[stage].len());
         let grown = stages.into_iter().filter_map(|stage| self.add(from.hosts.clone(), stage));
         grown.reduce(|best, next| if next.delivery > best.delivery + TIE { next } else { best })
-    }
-
-    /// The placement with the shortest ways that it finds among those that deliver at least `floor`.
-    pub fn shorten(&mut self, start: Hosts, floor: f64) -> Hosts {
-        (self.lengths.work, self.work_limit) = (0, self.work + 25 * SHORTENING);
-        let mut best = self.tighten(start, floor);
-        for stale in 0..PATIENCE / 4 {
-            if self.free.is_empty() || self.is_weary() {
-                break;
-            }
-            let shaken = (0..1 + stale % 3).fold(best.1.clone(), |hosts, _| self.shake(hosts));
-            let shaken = self.rate(shaken);
-            let mended = if shaken.delivery < floor { self.descend(shaken) } else { shaken };
-            if mended.delivery >= floor {
-                let found = self.tighten(mended.hosts, floor);
-                best = if found.0 < best.0 { found } else { best };
-            }
-        }
-        best.1
-    }
-
-    fn is_weary(&self) -> bool {
-        self.lengths.work >= SHORTENING || self.is_spent()
-    }
-
-    /// Takes each step that shortens the ways and keeps the delivery, until there is none.
-    fn tighten(&mut self, hosts: Hosts, floor: f64) -> (Length, Hosts) {
-        let mut best = (self.lengths.of(&hosts), hosts);
-        loop {
-            let before = best.0;
-            for (place, a) in self.replicas(&best.1).into_iter().enumerate() {
-                for b in self.replicas(&best.1).into_iter().take(place) {
-                    let swapped = self.swapped(&best.1, a, b);
-                    self.offer(&mut best, swapped, floor);
-                    // Operators that trade all their nodes deliver as before.
-                    let traded = self.traded(&best.1, a.0, b.0).filter(|_| (a.1, b.1) == (0, 0));
-                    self.offer(&mut best, traded, floor);
-                }
-                for node in self.vacancies(&best.1, a.0) {
-                    let moved = (!self.is_weary()).then(|| best.1.clone()).map(|mut hosts| {
-                        hosts[a.0][a.1] = node;
-                        hosts
-                    });
-                    self.offer(&mut best, moved, floor);
-                }
-                if self.is_weary() {
-                    return best;
-                }
-            }
-            if best.0 == before {
-                return best;
-            }
-        }
-    }
-
-    fn traded(&self, hosts: &Hosts, a: usize, b: usize) -> Option<Hosts> {
-        let takes = |stage: usize, other: usize| hosts[other].iter().all(|&node| self.is_allowed(stage, node));
-        let mut traded = (hosts[a].len() == hosts[b].len() && takes(a, b) && takes(b, a)).then(|| hosts.clone())?;
-        traded.swap(a, b);
-        Some(traded)
-    }
-
-    fn offer(&mut self, best: &mut (Length, Hosts), hosts: Option<Hosts>, floor: f64) {
-        let Some(hosts) = hosts.filter(|_| !self.is_weary()) else { return };
-        let length = self.lengths.of(&hosts);
-        if length < best.0 && self.cases.weigh(&self.served(&hosts, None)) >= floor {
-            *best = (length, hosts);
-        }
     }
 }

@@ -46,13 +46,32 @@ impl Machines {
         self.unlike.values().fold(1.0, |slowest, machine| machine.speed.min(slowest))
     }
 
+    pub fn can_share(&self) -> bool {
+        self.unlike.values().chain([&self.usual]).any(|machine| machine.capacity > 1)
+    }
+
     /// The replicas that each node can take beside those that are pinned there. Pins may pass a capacity.
     pub fn room(&self, stages: &[Stage]) -> Vec<usize> {
         let mut room = vec![self.usual.capacity; self.count];
-        self.unlike.iter().for_each(|(&node, machine)| room[node as usize] = machine.capacity);
+        self.unusual_room(stages).into_iter().for_each(|(node, left)| room[node as usize] = left);
+        room
+    }
+
+    fn unusual_room(&self, stages: &[Stage]) -> BTreeMap<Node, usize> {
+        let mut room: BTreeMap<_, _> = self.unlike.iter().map(|(&node, machine)| (node, machine.capacity)).collect();
         for &node in stages.iter().flat_map(Stage::pinned) {
-            room[node as usize] = room[node as usize].saturating_sub(1);
+            let left = room.entry(node).or_insert(self.usual.capacity);
+            *left = left.saturating_sub(1);
         }
         room
+    }
+
+    /// The number of free nodes, if any replica that is not pinned can go on any of them, and none has room for two.
+    pub fn plain_room(&self, stages: &[Stage]) -> Option<usize> {
+        let (unusual, mut drawn) = (self.unusual_room(stages), stages.iter().filter(|stage| stage.drawn() > 0));
+        let groups = unusual.values().map(|&left| (left, 1)).chain([(self.usual.capacity, self.count - unusual.len())]);
+        let has_shared = groups.clone().any(|(left, nodes)| left > 1 && nodes > 0);
+        let free = groups.filter(|group| group.0 > 0).map(|group| group.1).sum();
+        drawn.all(|stage| stage.allowed.is_none() && !has_shared).then_some(free)
     }
 }

@@ -13,6 +13,7 @@ pub use routing::Routing;
 pub use stages::{Hosts, Role, Stage, Window};
 
 use super::aodv::{Constants, Hello};
+use super::lineage::Lineages;
 use super::planner::{self, Plan};
 use super::{placement, radio};
 use crate::base::{Entry, limits, words};
@@ -92,6 +93,11 @@ impl Settings {
             let (drawn, most) = (words::counted(drawn, "replica"), words::grouped(planner::MOST_REPLICAS as u64));
             format!("would have to place {drawn}, and the limit is {most}")
         })?;
+        let size = Lineages::of(&self.stages).kinds.len() as u64 * self.network.size() as u64;
+        placement.get("strategy").require(size <= planner::MOST_SIZE, || {
+            let [size, most] = [size, planner::MOST_SIZE].map(words::grouped);
+            format!("would have to follow {size} nodes and links over all kinds of result, and the limit is {most}")
+        })?;
         match self.stages.iter().position(|stage| stage.is_endpoint() && stage.drawn() > 0) {
             Some(index) => items[index].get("nodes").refuse("must be one node, since a plan is made for where it is"),
             None => Some(()),
@@ -154,8 +160,8 @@ impl Settings {
     pub fn heaviest_load(&self) -> f64 {
         let loads = self.stages.iter().map(|stage| stage.intake * stage.service / self.machines.slowest());
         let mut pinned = std::collections::BTreeSet::new();
-        let can_share = !self.stages.iter().flat_map(Stage::pinned).all(|node| pinned.insert(node))
-            || self.network.nodes().any(|node| self.machines.of(node).capacity > 1);
+        let can_share =
+            !self.stages.iter().flat_map(Stage::pinned).all(|node| pinned.insert(node)) || self.machines.can_share();
         if can_share { loads.sum() } else { loads.fold(0.0, f64::max) }
     }
 
@@ -186,7 +192,7 @@ impl Settings {
 }
 
 fn check_room(stages: &[Stage], items: &[Entry], machines: &Machines, replicas: &Entry) -> Option<()> {
-    let Some(free) = placement::free_nodes(stages, machines).map(|nodes| nodes.len()) else {
+    let Some(free) = machines.plain_room(stages) else {
         let Err(index) = placement::Seating::in_order(stages, machines, |_, _| {}) else { return Some(()) };
         let key = ["allowed", "replicas"].into_iter().find(|key| items[index].get(key).is_stated());
         return key.map_or(replicas.clone(), |key| items[index].get(key)).refuse(format!(

@@ -11,6 +11,9 @@ use crate::sim::{Histogram, Record, Simulation, Solution, Time};
 /// The results list the shares of no more replicas of one operator than this.
 const MOST_SHARES: usize = 1000;
 
+const SHORT_DRAIN: &str = "In some runs, over 1% of the results were still on their way after the drain. They count as \
+                           not delivered; a longer drain would give them time.";
+
 /// Results count if they are born after the warm-up; work counts throughout.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
@@ -73,6 +76,7 @@ impl MeshSimulation {
         // Found by looking for them, and not by subtraction, so that the counts can be checked against each other.
         let is_open =
             |task: &&Task| settings.stages[task.stage].is_sink() && !task.is_done && task.born >= totals.warmup;
+        let in_flight = self.ledger.tasks().filter(is_open).count() as f64;
         let mut values = vec![
             (metrics::DELIVERY, delivered / sent),
             (metrics::LATENCY, totals.latency / delivered),
@@ -80,7 +84,7 @@ impl MeshSimulation {
             (metrics::SENT, sent),
             (metrics::DELIVERED, delivered),
             (metrics::DROPPED, dropped),
-            (metrics::IN_FLIGHT, self.ledger.tasks().filter(is_open).count() as f64),
+            (metrics::IN_FLIGHT, in_flight),
             (metrics::DUPLICATES, totals.duplicates as f64),
             (metrics::EXECUTIONS, totals.executions as f64),
             (metrics::PROCESSING, self.processors.worked),
@@ -103,12 +107,15 @@ impl MeshSimulation {
         if !settings.has_ideal_stack() || settings.routing.has_adverts() {
             values.extend(traffic.breakdown());
         }
-        let findings = (self.replication == 0).then(|| {
-            let mut findings = Box::<Solution>::default();
+        let mut findings = Solution::default();
+        if self.replication == 0 {
             findings.describe("load", traffic.loads(&settings.network, self.end()));
             findings.describe("served", self.shares());
-            findings
-        });
+        }
+        if in_flight > 0.01 * sent {
+            findings.warnings.push(SHORT_DRAIN.to_owned());
+        }
+        let findings = (findings != Solution::default()).then(|| findings.into());
         Record { findings, ..Record::new(metrics::MEASURES, &values) }
     }
 

@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 
 use super::graphs::query;
 use super::settings;
-use crate::support::{changed, mean, point, seeded};
+use crate::support::{changed, has_warning, mean, point, seeded};
 
 const NODES: usize = 12;
 const POLICIES: [&str; 7] = ["hops", "latency", "throughput", "backpressure", "round-robin", "broadcast", "static"];
@@ -141,6 +141,14 @@ fn only_what_is_no_longer_alive_downstream_is_sent_again() {
     // If B crashes, A sends again the 20 of the second window, and the source sends none.
     let crashed = point(&text, &["churn.outages=[{ node = 2, from = 70, to = 70.1, crash = true }]"]);
     assert_eq!(["delivered", "replays", "executions"].map(|name| mean(&crashed, name)), [2.0, 20.0, 102.0]);
+}
+
+#[test]
+fn a_drain_too_short_for_the_replays_is_warned_of() {
+    let late = changed(&chain(), &["churn.outages=[{ node = 1, from = 90, to = 130 }]"]);
+    let result = point(&late, &[]);
+    assert!(mean(&result, "in_flight") == 10.0 && has_warning(&result, "a longer drain"));
+    assert_eq!(point(&late, &["drain=40"]).warnings, [""; 0]);
 }
 
 #[test]

@@ -178,6 +178,16 @@ fn large_and_moving_networks_are_planned_on_samples_and_judged_on_fresh_ones() {
 }
 
 #[test]
+fn networks_with_nothing_to_choose_still_get_a_plan() {
+    let no_operators = "operator=[{ name = 's', kind = 'source', nodes = [0], rate = 1, size = '1 B' }, { name = 'k', kind = 'sink', nodes = [1] }]";
+    for (change, wanted) in [("churn.dynamicity=1", 0.0), ("network.range=1 m", 0.0), (no_operators, 1.0)] {
+        for goal in ["placement.replicas=2", "placement.target=0.9"] {
+            assert_near(exact(&point(&planned(), &[change, goal]), "delivery"), wanted, 1e-9);
+        }
+    }
+}
+
+#[test]
 fn plans_that_cannot_be_made_are_refused() {
     let cases = [
         ("operator.camera.nodes=random", "must be one node, since a plan is made"),
