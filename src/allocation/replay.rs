@@ -97,8 +97,9 @@ impl Window {
         Self(beats)
     }
 
-    /// The last epoch up to a second, or else the first.
-    pub fn at(&self, time: f64) -> Option<&Beat> {
-        self.0.iter().rfind(|beat| beat.time <= time).or(self.0.first())
+    /// The epoch that shows the field at a second: the last up to then, unless the field has changed `since`.
+    pub fn at(&self, time: f64, since: f64) -> Option<&Beat> {
+        let last = self.0.iter().rfind(|beat| (since..=time).contains(&beat.time));
+        last.or(self.0.iter().find(|beat| beat.time > time)).or(self.0.last())
     }
 }

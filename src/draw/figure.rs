@@ -1,7 +1,7 @@
 //! A figure: a picture with its words.
 
 use std::any::Any;
-use std::fmt::Debug;
+use std::fmt::{self, Debug};
 use std::rc::Rc;
 
 use super::{Drawing, Theme, Tool};
@@ -36,7 +36,7 @@ pub struct Figure {
 }
 
 /// Something that can be drawn at any width.
-pub(super) trait Picture: Any + Debug {
+pub(super) trait Picture: Any {
     fn height(&self, width: f64) -> f64;
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing;
@@ -48,7 +48,7 @@ pub(super) trait Picture: Any + Debug {
 }
 
 /// A picture of any type. Equal ones need no repainting.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Body {
     picture: Rc<dyn Picture>,
     equals: fn(&dyn Any, &dyn Any) -> bool,
@@ -57,6 +57,13 @@ pub(super) struct Body {
 impl Body {
     pub fn of<P: Picture + PartialEq>(picture: P) -> Self {
         Self { picture: Rc::new(picture), equals: |a, b| a.downcast_ref::<P>() == b.downcast_ref::<P>() }
+    }
+}
+
+/// It leaves out the picture, or the page would have to download the code that prints every scene.
+impl Debug for Body {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Body").finish_non_exhaustive()
     }
 }
 

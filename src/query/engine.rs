@@ -1,9 +1,7 @@
 //! Runs a query's boxes in their original order, as a stream engine does.
 
-use std::collections::BTreeSet;
-
 use super::Query;
-use super::aggregate::{Key, Partials};
+use super::aggregate::{Partial, Partials};
 use super::program::{Program, Tuple};
 
 #[derive(Clone, Debug, Default)]
@@ -14,8 +12,8 @@ pub struct Engine {
     pub counts: Vec<[f64; 2]>,
     /// Each sink and the row that has reached it, until the caller takes them.
     pub rows: Vec<(usize, Tuple)>,
-    /// The groups that each operator has met, if the caller has given it a place for them.
-    pub groups: Vec<BTreeSet<Key>>,
+    /// The groups that each operator has met, with empty states, if the caller has given it a place for them.
+    pub groups: Vec<Partials>,
 }
 
 impl Engine {
@@ -28,7 +26,10 @@ impl Engine {
     pub fn push(&mut self, query: &Query, program: &Program, operator: usize, mut tuple: Tuple) {
         self.counts[operator][0] += 1.0;
         if let Some(aggregate) = program.aggregate(operator) {
-            self.groups.get_mut(operator).into_iter().for_each(|groups| _ = groups.insert(aggregate.key(&tuple)));
+            self.groups
+                .get_mut(operator)
+                .into_iter()
+                .for_each(|groups| _ = groups.insert(aggregate.key(&tuple), Partial::default()));
             aggregate.add(&mut self.partials[operator], &tuple, [0.0; 3]);
         } else if query.consumers(operator).is_empty() {
             self.rows.push((operator, tuple));

@@ -1,9 +1,8 @@
 //! What can go wrong with groups: there are too many to keep, or one is split by its spelling.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::SensorField;
-use crate::base::words;
+use crate::base::{Order, words};
+use crate::query::aggregate::Partials;
 use crate::query::definition::Definition;
 use crate::query::engine::Engine;
 use crate::query::expression::Type;
@@ -16,7 +15,7 @@ const FOR_EACH_MOTE: usize = 10;
 const MOST_STATES: f64 = 5e6;
 /// Groups are counted over at least and at most so many readings.
 const PROBED: [usize; 2] = [2048, 1 << 21];
-/// With more labels than this, only their case, spaces and punctuation are compared.
+/// With more labels than this, each is compared only with the one before it in order.
 const MOST_COMPARED: usize = 300;
 
 /// A label without what is easily typed otherwise. A sign or a point is part of its number.
@@ -71,7 +70,7 @@ impl SensorField {
         };
         let start = |&source: &usize| Playback::new(&program.motes, query.name(source), self.run.seed_of(0));
         let mut playbacks: Vec<Playback> = self.sources.iter().filter(|_| !watched.is_empty()).map(start).collect();
-        let mut engine = Engine { groups: vec![BTreeSet::new(); query.operators.len()], ..Engine::new(query) };
+        let mut engine = Engine { groups: vec![Partials::new(); query.operators.len()], ..Engine::new(query) };
         let epochs = self.sources.iter().map(|&source| self.epochs(source)).max().unwrap_or(0);
         // The readings so far; and at the last look, the epochs, the readings and each watched aggregate's groups.
         let (mut readings, mut last) = (0, (0, PROBED[0] / 4, vec![0; watched.len()]));
@@ -107,58 +106,48 @@ impl SensorField {
         Some(())
     }
 
-    /// A warning for each attribute that the query reads, and that has labels which look meant to be the same.
-    pub(super) fn label_warnings(&self) -> Vec<String> {
-        let (program, mut labels) = (&self.program, BTreeMap::<usize, BTreeSet<usize>>::new());
-        for (&source, feed) in self.sources.iter().filter_map(|source| Some((source, program.feed(*source)?))) {
-            let is_used = |slot: usize| self.logics.iter().any(|logic| logic.uses(&program.names[slot]));
-            for &(slot, _) in
-                program.stages[source].schema.attributes.iter().filter(|own| own.1 == Type::Text && is_used(own.0))
-            {
-                let found = labels.entry(slot).or_default();
-                let mut add = |word: f64| found.extend((!word.is_nan()).then_some(word as usize));
-                match feed
-                    .recording
-                    .as_ref()
-                    .and_then(|own| Some((own, own.slots.iter().position(|&other| other == slot)?)))
-                {
-                    Some((own, column)) => {
-                        let cells = own.readings.values.iter().skip(column).step_by(own.slots.len());
-                        cells.filter(|cell| !cell.is_nan()).for_each(|&cell| add(own.words[cell as usize]));
-                    }
-                    None => {
-                        let own = feed.own.iter().filter(|own| own.0 == slot && program.names[slot] != "node");
-                        own.for_each(|own| program.motes.sensing().for_each(|mote| add(own.1[mote])));
-                    }
-                }
+    /// The texts that a slot holds in the sources' files and in the motes' own attributes, in ascending order.
+    fn labels(&self, slot: usize) -> Vec<&str> {
+        let (program, mut is_found) = (&self.program, vec![false; self.program.words.len()]);
+        let mut add =
+            |word: f64| is_found.get_mut(word as usize).into_iter().for_each(|found| *found |= !word.is_nan());
+        let has_text = |source: &&usize| program.stages[**source].schema.attributes.contains(&(slot, Type::Text));
+        for feed in self.sources.iter().filter(has_text).filter_map(|&source| program.feed(source)) {
+            let column = feed.recording.as_ref().and_then(|own| own.slots.iter().position(|&other| other == slot));
+            if let Some((recording, column)) = feed.recording.as_ref().zip(column) {
+                let cells = recording.readings.values.iter().skip(column).step_by(recording.slots.len());
+                cells.filter(|cell| !cell.is_nan()).for_each(|&cell| add(recording.words[cell as usize]));
+            } else if let Some((_, values)) = feed.own.iter().find(|own| own.0 == slot) {
+                program.motes.sensing().for_each(|mote| add(values[mote]));
             }
         }
-        let warning = |(slot, found): (usize, BTreeSet<usize>)| {
-            let (mut seen, mut pairs) = (BTreeMap::<String, &str>::new(), Vec::new());
-            for label in found.iter().map(|&word| &program.words[word]) {
-                let plain = plain(label);
-                let near = || {
-                    seen.iter()
-                        .take(if found.len() <= MOST_COMPARED { usize::MAX } else { 0 })
-                        .find(|other| is_slip(other.0, &plain))
-                };
-                match seen.get(&plain).or_else(|| Some(near()?.1)) {
-                    Some(other) => {
-                        pairs.push(format!("{:?} and {:?}", words::shorten(other, 40), words::shorten(label, 40)))
-                    }
-                    None => _ = seen.insert(plain, label),
+        program.words.iter().zip(is_found).filter(|pair| pair.1).map(|pair| pair.0.as_str()).collect()
+    }
+
+    /// A warning for each attribute that the query reads, and that has labels which look meant to be the same.
+    pub(super) fn label_warnings(&self) -> Vec<String> {
+        let warning = |(slot, name): (usize, &String)| {
+            let is_used = name != "node" && self.logics.iter().any(|logic| logic.uses(name));
+            let mut labels: Vec<(String, &str)> =
+                is_used.then(|| self.labels(slot))?.into_iter().map(|label| (plain(label), label)).collect();
+            labels.order();
+            let mut pairs = Vec::new();
+            for (index, (plain, label)) in labels.iter().enumerate().skip(1) {
+                let earlier = &labels[if labels.len() <= MOST_COMPARED { 0 } else { index - 1 }..index];
+                if let Some((_, other)) = earlier.iter().find(|other| other.0 == *plain || is_slip(&other.0, plain)) {
+                    pairs.push(format!("{:?} and {:?}", words::shorten(other, 40), words::shorten(label, 40)));
                 }
             }
-            let more = if pairs.len() > 3 {
-                format!("; and {} more", words::counted(pairs.len() - 3, "pair"))
-            } else {
-                String::new()
-            };
+            let more = pairs.len().checked_sub(3).filter(|&more| more > 0);
+            pairs.truncate(3);
+            pairs.extend(more.map(|more| format!("and {}", words::counted(more, "more pair"))));
             (!pairs.is_empty()).then(|| {
-                let (name, some) = (&program.names[slot], pairs[..pairs.len().min(3)].join("; "));
-                format!("The attribute {name} has labels that look alike, and count as different: {some}{more}.")
+                format!(
+                    "The attribute {name} has labels that look alike, and count as different: {}.",
+                    pairs.join("; ")
+                )
             })
         };
-        labels.into_iter().filter_map(warning).collect()
+        self.program.names.iter().enumerate().filter_map(warning).collect()
     }
 }

@@ -156,7 +156,8 @@ impl FieldSimulation {
 
     /// A mote that has stopped merging for an aggregate, and will not start again, sends its open windows after it.
     fn release_states(&mut self, field: &SensorField) {
-        for (index, end) in field.routes.ends.iter().enumerate().filter(|(_, end)| end.is_aggregate) {
+        for (index, end) in field.routes.ends.iter().enumerate() {
+            let Some(aggregate) = field.program.aggregate(end.operator) else { continue };
             for &mote in &field.tree.order {
                 let merges = |flow: &Flow| flow.role == Role::Live && flow.merges == Some(index);
                 let stays = self.allocations[field.regions.of[mote]][end.operator]
@@ -164,7 +165,9 @@ impl FieldSimulation {
                 if !stays && !self.states[Store::Held as usize][index][mote].is_empty() {
                     self.open_store(Store::Moving);
                     let [held, moving, _] = &mut self.states;
-                    moving[index][mote].append(&mut held[index][mote]);
+                    for (key, partial) in take(&mut held[index][mote]) {
+                        aggregate.absorb(&mut moving[index][mote], key, partial);
+                    }
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Counts, window by window, the readings that should reach one end of the routes and those that do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use super::floor::PERCENTILE;
@@ -10,6 +10,7 @@ const GRAIN: f64 = 1e6;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Open {
+    window: u64,
     wanted: f64,
     arrived: f64,
     /// The latest arrival after its close.
@@ -33,7 +34,8 @@ pub struct Tally {
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    open: BTreeMap<u64, Open>,
+    /// In the order of their windows.
+    open: VecDeque<Open>,
     /// One for each `Span`.
     pub tallies: [Tally; 2],
 }
@@ -43,16 +45,24 @@ fn add(sums: &mut [f64; 2], more: [f64; 2]) {
 }
 
 impl Ledger {
+    /// Where a window is among the open ones, or else where it belongs.
+    fn find(&self, window: u64) -> Result<usize, usize> {
+        self.open.binary_search_by_key(&window, |open| open.window)
+    }
+
     pub fn want(&mut self, window: u64) {
-        self.open.entry(window).or_default().wanted += 1.0;
+        match self.find(window) {
+            Ok(place) => self.open[place].wanted += 1.0,
+            Err(place) => self.open.insert(place, Open { window, wanted: 1.0, ..Open::default() }),
+        }
     }
 
     pub fn disturb(&mut self, windows: Range<u64>) {
-        self.open.range_mut(windows.start..).for_each(|(window, open)| open.is_disturbed |= windows.contains(window));
+        self.open.iter_mut().for_each(|open| open.is_disturbed |= windows.contains(&open.window));
     }
 
     pub fn arrive(&mut self, window: u64, readings: f64, delay: f64) {
-        if let Some(open) = self.open.get_mut(&window).filter(|_| readings > 0.0) {
+        if let Some(open) = self.find(window).ok().filter(|_| readings > 0.0).map(|place| &mut self.open[place]) {
             (open.arrived, open.latest) = (open.arrived + readings, open.latest.max(delay));
         }
     }
@@ -64,8 +74,9 @@ impl Ledger {
 
     /// Closes the windows before this one. With `lag`, each is one result, which takes that much longer.
     pub fn close(&mut self, window: u64, lag: Option<f64>) {
-        while let Some(entry) = self.open.first_entry().filter(|entry| *entry.key() < window) {
-            let Open { wanted, arrived, latest, is_disturbed } = entry.remove();
+        while let Some(Open { wanted, arrived, latest, is_disturbed, .. }) =
+            self.open.pop_front_if(|open| open.window < window)
+        {
             for tally in &mut self.tallies {
                 add(&mut tally.readings, [wanted, arrived]);
                 add(&mut tally.disturbed, if is_disturbed { [wanted, arrived] } else { [0.0; 2] });

@@ -73,7 +73,9 @@ impl RunningSimulation {
     fn agenda(&self) -> [Time; 3] {
         let change = self.running.changes.instants.get(self.passed[0]).map_or(Time::NEVER, |instant| instant.0);
         let (start, end) = (Time(self.running.interval.0.saturating_mul(self.passed[1] as u64)), self.end());
-        let report = if start < end { (start + self.running.interval).min(end) } else { Time::NEVER };
+        // A short rest joins the last interval, as it would have too few windows of its own.
+        let next = Some(start + self.running.interval).filter(|next| (end - *next).0 >= self.running.interval.0 / 2);
+        let report = if start < end { next.unwrap_or(end) } else { Time::NEVER };
         [change, if self.waiting.is_empty() { Time::NEVER } else { self.settled }, report]
     }
 

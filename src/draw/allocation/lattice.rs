@@ -1,6 +1,6 @@
 //! The search spaces as a lattice (Figures 7 and 8), with the search's path through it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::labels;
@@ -57,19 +57,18 @@ impl Lattice {
     }
 
     pub fn height_of(scene: &Scene) -> f64 {
-        let levels: BTreeSet<usize> = scene.vertices.iter().map(|vertex| vertex.operators.len()).collect();
-        (84.0 * levels.len() as f64).clamp(200.0, 440.0) + 58.0
+        (84.0 * Self::levels(scene).len() as f64).clamp(200.0, 440.0) + 58.0
     }
 
     /// The vertices with each number of operators.
-    fn levels(&self) -> BTreeMap<usize, Vec<usize>> {
+    fn levels(scene: &Scene) -> BTreeMap<usize, Vec<usize>> {
         let mut levels: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        self.scene
+        scene
             .vertices
             .iter()
             .enumerate()
             .for_each(|(index, vertex)| levels.entry(vertex.operators.len()).or_default().push(index));
-        levels.values_mut().for_each(|level| level.order_by_key(|&index| &self.scene.vertices[index].operators));
+        levels.values_mut().for_each(|level| level.order_by_key(|&index| &scene.vertices[index].operators));
         levels
     }
 
@@ -88,7 +87,7 @@ impl Lattice {
     }
 
     fn draw_levels(&self, drawing: &mut Drawing, area: Rect, theme: &Theme) -> Vec<Rect> {
-        let levels = self.levels();
+        let levels = Self::levels(&self.scene);
         let widest = levels.values().map(Vec::len).max().unwrap_or(1) as f64;
         let (pitch, rise) = ((area.width / widest).min(190.0), area.height / levels.len() as f64);
         let size = if pitch >= 58.0 && rise >= 30.0 {

@@ -35,7 +35,7 @@ pub fn all(scene: &Scene, outcome: Option<&Outcome>, under: &str, result: &Point
 /// All that happened in the run in view.
 pub fn log(course: &Course) -> (String, String) {
     let line = |note: &Note| {
-        let time = if note.kind == Kind::Change || note.kind == Kind::Trigger {
+        let time = if matches!(note.kind, Kind::Change | Kind::Trigger | Kind::Deploy) {
             show(note.time, Unit::SECONDS, 4)
         } else {
             String::new()

@@ -23,7 +23,8 @@ pub fn figure(scene: &Scene, selected: usize) -> Option<Figure> {
         x: Axis { includes: vec![0.0], ..Axis::new(LIFETIME.label, LIFETIME.unit) },
         y: Axis::new(COVERAGE_FLOOR.label, COVERAGE_FLOOR.unit),
         series: vec![
-            Series { marks: others.collect(), ..Series::default() },
+            // As analytic marks, they get no line through them.
+            Series { marks: others.map(|mark| Mark { is_analytic: true, ..mark }).collect(), ..Series::default() },
             Series { label: String::new(), style: Some(0), line: corners.map(Some).collect(), marks: front },
         ],
         is_low: true,

@@ -1,6 +1,5 @@
 //! The figures of a run of the running system, which all follow the instant of its replay.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::diagram::Diagram;
@@ -29,8 +28,8 @@ fn vertex(scene: &Scene, placement: &Placement) -> usize {
 #[derive(Clone, Debug, PartialEq)]
 struct MovingDiagram {
     scene: Rc<Scene>,
-    /// For each vertex that the run comes to.
-    diagrams: BTreeMap<usize, Diagram>,
+    /// For each vertex, if the run comes to it.
+    diagrams: Vec<Option<Diagram>>,
 }
 
 impl Picture for MovingDiagram {
@@ -39,13 +38,14 @@ impl Picture for MovingDiagram {
     }
 
     fn height(&self, width: f64) -> f64 {
-        self.diagrams.values().map(|diagram| diagram.height(width)).fold(0.0, f64::max)
+        self.diagrams.iter().flatten().map(|diagram| diagram.height(width)).fold(0.0, f64::max)
     }
 
     fn draw(&self, frame: &Frame, moment: Option<&Moment>) -> Drawing {
         let placement = past(&self.scene, moment).find_map(|note| note.placement.as_ref());
-        let drawn = placement
-            .map(|placement| self.diagrams[&vertex(&self.scene, placement)].draw_on_sites(frame, &placement.site_of));
+        let drawn = placement.and_then(|placement| {
+            Some(self.diagrams[vertex(&self.scene, placement)].as_ref()?.draw_on_sites(frame, &placement.site_of))
+        });
         drawn.unwrap_or_default()
     }
 }
@@ -97,10 +97,9 @@ pub fn panels(scene: &Rc<Scene>, course: &Course, view: &View, sweep: Option<Fig
     let (field, placements) = (scene.field.as_ref()?, course.log.iter().filter_map(|note| note.placement.as_ref()));
     let mut visited: Vec<usize> = placements.map(|placement| vertex(scene, placement)).collect();
     visited.dedup();
-    let mut diagrams = BTreeMap::new();
-    visited
-        .iter()
-        .for_each(|&vertex| _ = diagrams.entry(vertex).or_insert_with(|| Diagram::new(scene.clone(), vertex)));
+    let diagrams = (0..scene.vertices.len())
+        .map(|vertex| visited.contains(&vertex).then(|| Diagram::new(scene.clone(), vertex)))
+        .collect();
     let labels: Vec<String> = visited.iter().take(12).map(|&vertex| scene.label(vertex)).collect();
     let region =
         field.first_region.as_ref().map(|name| format!(" in {}", words::shorten(name, 24))).unwrap_or_default();

@@ -102,7 +102,7 @@ fn wrapped(words: &str, width: f64, most: usize) -> Vec<String> {
 }
 
 fn narration_lines(width: f64) -> usize {
-    (2300.0 / width).ceil().clamp(3.0, 8.0) as usize
+    (2000.0 / width).ceil().clamp(3.0, 8.0) as usize
 }
 
 impl Timeline {
@@ -239,6 +239,10 @@ impl Picture for Timeline {
         for (kind, meaning) in [(Kind::Move, "move"), (Kind::Adjust, "deploy, reorder or shed")] {
             key.extend(look(kind, theme).map(|(_, marker, color)| (Swatch::Marker(marker, color), meaning)));
         }
+        let is_wide = |note: &&Note| note.until.is_some_and(|until| until - note.time > self.duration / 150.0);
+        let spreading =
+            course.log.iter().find(is_wide).and_then(|note| look(note.kind, theme)).map(|look| look.2.faded(0.2));
+        key.extend(spreading.map(|fill| (Swatch::Box(fill, Stroke::new(fill, 0.5)), "motes change query")));
         legend(&mut drawing, frame, &key);
 
         let rows = self.rows(course);

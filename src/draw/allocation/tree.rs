@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::journeys;
 use crate::allocation::replay::{MOST_NODES, Window};
+use crate::allocation::running::log::Kind;
 use crate::allocation::scene::{Outcome, Scene, SceneField};
 use crate::base::words;
 use crate::draw::figure::{Body, Picture};
@@ -105,11 +106,14 @@ impl Picture for Tree {
         let (mut drawing, theme, window) = (Drawing::default(), frame.theme, self.window(moment));
         let Some(field) = &self.scene.field else { return drawing };
         // Where nothing changes, the formulas tell more than the run so far.
-        let state =
-            match window.and_then(|(window, moment)| window.at(moment.time)).filter(|_| self.scene.course.is_some()) {
-                Some(beat) => State::new(field, &beat.hops, &beat.currents, &beat.down),
-                None => State::new(field, &field.hops, &self.currents, &[]),
-            };
+        let beat = self.scene.course.as_ref().zip(window).and_then(|(course, (window, moment))| {
+            let change = course.log.iter().rfind(|note| note.kind == Kind::Change && note.time <= moment.time);
+            window.at(moment.time, change.map_or(0.0, |note| note.time))
+        });
+        let state = match beat {
+            Some(beat) => State::new(field, &beat.hops, &beat.currents, &beat.down),
+            None => State::new(field, &field.hops, &self.currents, &[]),
+        };
         let ((short, long), [least, most]) =
             (ramp(theme), state.extremes().map(|extreme| show(extreme.1, Unit::SECONDS, 3)));
         let scale = if least == most { least } else { format!("{least} to {most}") };

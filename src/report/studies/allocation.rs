@@ -89,6 +89,16 @@ fn running(result: &PointResult) -> Option<String> {
         })
     };
     let lead = match (breach(BREACH), breach(STATIC_BREACH)) {
+        (Some(own), Some(_))
+            if moves == 0.0 && result.metric(MEAN_RATING.name) == result.metric(STATIC_MEAN_RATING.name) =>
+        {
+            let coverage =
+                mean(COVERAGE).map(|coverage| format!(", with a coverage of {coverage}")).unwrap_or_default();
+            format!(
+                "The optimizers find no move worth making. The system {own}, and rates {} on average{coverage}.",
+                mean(MEAN_RATING)?
+            )
+        }
         (Some(own), Some(fixed)) => {
             let moves = if moves == 0.0 {
                 "no move".to_owned()

@@ -61,7 +61,7 @@ fn a_clicked_mote_fails_from_that_instant_and_a_message_tells_its_fate() {
         Document::parse(&failed).unwrap().value["churn"],
         json!({ "outages": [{ "node": 24, "from": "1825 s" }] })
     );
-    assert_eq!([1700.0, 2000.0].map(|time| has_hint(&drawing(&failed, "field", time), "24 is down")), [false, true]);
+    assert_eq!([1824.0, 1825.0].map(|time| has_hint(&drawing(&failed, "field", time), "24 is down")), [false, true]);
     assert!(mean(&point(&failed, &["running.policy=static"]), "coverage") < mean(&point(&text, &[]), "coverage"));
 }
 
