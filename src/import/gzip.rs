@@ -4,6 +4,9 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
 use crate::base::limits;
 
+/// `crc32fast` would add 15 kB of tables to the page's download.
+const CHECKSUM: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+
 pub const MAGIC: [u8; 3] = [0x1f, 0x8b, 8];
 
 pub fn inflate(bytes: &[u8]) -> Result<Vec<u8>, String> {
@@ -16,7 +19,7 @@ pub fn inflate(bytes: &[u8]) -> Result<Vec<u8>, String> {
             damaged()
         }
     })?;
-    let wanted = [crc32fast::hash(&inflated), inflated.len() as u32].map(u32::to_le_bytes);
+    let wanted = [CHECKSUM.checksum(&inflated), inflated.len() as u32].map(u32::to_le_bytes);
     if wanted.as_flattened() == trailer { Ok(inflated) } else { Err(damaged()) }
 }
 
