@@ -9,6 +9,7 @@ mod choice;
 mod costs;
 mod custody;
 mod execution;
+mod happenings;
 mod ledger;
 mod mail;
 mod processors;
@@ -16,79 +17,31 @@ mod replicas;
 mod script;
 mod sending;
 mod sight;
+mod sources;
 mod totals;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
+pub use happenings::{Fate, Happening};
 pub use mail::{Cargo, Parcel};
-use serde::{Deserialize, Serialize};
 use slab::Slab;
 
 use super::carrier::{Carrier, Outcome, Signal};
-use super::metrics::Cause;
-use super::routes::{Deployment, Routes};
-use super::settings::{Policy, Role, Stage};
+use super::routes::Routes;
+use super::settings::{Policy, Stage};
 use super::{Settings, placement};
 use crate::network::{Change, Node, World};
-use crate::query::Arrivals;
-use crate::sim::{EventQueue, Observer, Purpose, Record, Run, Simulation, Stream, Time};
-use ledger::{Ledger, Origin, TaskId};
+use crate::sim::{EventQueue, Observer, Record, Run, Simulation, Time};
+use happenings::Watcher;
+use ledger::{Ledger, TaskId};
 use mail::Letter;
 use processors::Processors;
 use replicas::{ChannelId, Fleet, ReplicaId};
-use script::{Emission, Script};
+use script::Script;
 use sight::Sight;
+use sources::Source;
 use totals::Totals;
-
-/// What an observer hears. Tuples go by the emission that they stem from, and results by their number at their sink.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Happening {
-    Changed(Change),
-    Emitted {
-        tuple: u32,
-        source: usize,
-        epoch: u64,
-        node: Node,
-    },
-    Aired(Signal<Cargo>),
-    /// A copy of a tuple for `stage` has come as far as it goes. The carrier does not say where it lost one.
-    Ended {
-        tuple: u32,
-        stage: u16,
-        node: Option<Node>,
-        fate: Fate,
-    },
-    /// A perfect network would give this result now.
-    Due {
-        sink: usize,
-        result: u64,
-    },
-    /// The digest stands for all the source tuples that went into it.
-    Delivered {
-        sink: usize,
-        result: u64,
-        digest: u32,
-    },
-    Dropped {
-        sink: usize,
-        result: u64,
-        cause: Cause,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Fate {
-    InFlight,
-    /// By a replica, which may pass it on.
-    Taken,
-    Delivered,
-    Dropped(Cause),
-}
-
-trait Watcher: Observer<Happening> {}
-
-impl<T: Observer<Happening>> Watcher for T {}
 
 #[derive(Clone, Copy, Debug)]
 enum Event {
@@ -100,14 +53,6 @@ enum Event {
     Greet(ReplicaId),
     Tick(ReplicaId),
     Paced(ChannelId),
-}
-
-#[derive(Clone, Debug)]
-struct Source {
-    stage: usize,
-    /// `None` if it is periodic.
-    gaps: Option<Stream>,
-    emitted: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -150,14 +95,6 @@ impl MeshSimulation {
         let those = |is_wanted: fn(&Stage) -> bool| (0..stages.len()).filter(move |&index| is_wanted(&stages[index]));
         let endpoints: Vec<Node> = those(Stage::is_endpoint).map(|index| hosts[index][0]).collect();
         let world = World::new(network, settings.links(seed), churn, &endpoints, seed);
-        let sources = those(Stage::is_source).map(|stage| {
-            let is_random = stages[stage].role == Role::Source(Arrivals::Poisson);
-            Source {
-                stage,
-                gaps: is_random.then(|| seed.named_stream(Purpose::ARRIVALS, &stages[stage].name)),
-                emitted: 0,
-            }
-        });
         let fleet = Fleet::new(&settings, hosts);
         let mut simulation = Self {
             run: *run,
@@ -169,7 +106,7 @@ impl MeshSimulation {
             world,
             routes: Routes::new(stages.len()),
             sight: Sight::default(),
-            sources: sources.collect(),
+            sources: Vec::new(),
             sinks: those(Stage::is_sink).collect(),
             emitted: 0,
             script: Script::new(stages),
@@ -194,11 +131,7 @@ impl MeshSimulation {
         if routing.has_adverts() {
             simulation.start_clocks(seed);
         }
-        for index in 0..simulation.sources.len() {
-            if simulation.schedule_emission(index) == Time::NEVER {
-                simulation.script.end(simulation.sources[index].stage);
-            }
-        }
+        simulation.start_sources(seed);
         simulation
     }
 
@@ -223,22 +156,6 @@ impl MeshSimulation {
     /// The tasks that the run has in memory.
     pub fn open_tasks(&self) -> usize {
         self.ledger.tasks().count()
-    }
-
-    /// Gives the time of a source's next tuple.
-    #[inline]
-    fn schedule_emission(&mut self, index: usize) -> Time {
-        let source = &mut self.sources[index];
-        let rate = self.settings.stages[source.stage].rate;
-        let time = match &mut source.gaps {
-            None => Time::from_seconds((source.emitted as f64 + 0.5) / rate),
-            Some(gaps) => self.now + Time::from_seconds(gaps.exponential(1.0 / rate)),
-        };
-        if time >= self.run.duration {
-            return Time::NEVER;
-        }
-        self.events.schedule(time, Event::Emit(index));
-        time
     }
 
     fn change_world(&mut self, watcher: &mut impl Watcher) {
@@ -274,39 +191,6 @@ impl MeshSimulation {
             Event::Greet(id) => self.greet(id),
             Event::Tick(id) => self.tick(id, watcher),
             Event::Paced(id) => self.due.push_back(id),
-        }
-    }
-
-    #[inline]
-    fn emit(&mut self, index: usize, watcher: &mut impl Watcher) {
-        let Source { stage: source, emitted: epoch, .. } = self.sources[index];
-        let (tuple, time, node) = (self.emitted, self.now, self.fleet.hosts[source][0]);
-        (self.emitted, self.sources[index].emitted) = (tuple.wrapping_add(1), epoch + 1);
-        let next_time = self.schedule_emission(index);
-        watcher.observe(time, Happening::Emitted { tuple, source, epoch, node });
-
-        let (stages, sinks) = (&self.settings.stages, &self.sinks);
-        self.routes.refresh(source, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
-        let bit = |place: usize| 1u64 << (place % 64);
-        let reached = (0..sinks.len()).filter(|&place| self.routes.hops(sinks[place], node).is_some());
-        let had_way = self.routes.onward(&stages[source], node).is_some();
-        let origin = Origin { marks: [epoch, time.0], sinks: reached.fold(0, |all, place| all | bit(place)), had_way };
-        let emission = Emission { source, tuple, time, next_time, origin };
-        let task = self.script.emit(&emission, stages, &mut self.ledger, |task| {
-            self.totals.expect(task, bit(sinks.partition_point(|&sink| sink < task.stage)));
-            watcher.observe(time, Happening::Due { sink: task.stage, result: task.key });
-        });
-
-        // A durable source logs its readings even while its node is down.
-        let replica = self.fleet.id(source, 0);
-        if self.world.is_up(node) || stages[source].is_durable && self.settings.routing.is_exactly_once() {
-            self.admit(task, replica, execution::digest(source as u32).wrapping_add(epoch as u32), watcher);
-        } else {
-            self.fail(task, replica, Cause::SourceDown, watcher);
-        }
-        self.release(task, watcher);
-        if !self.script.gathered.is_empty() {
-            std::mem::take(&mut self.script.gathered).into_iter().for_each(|task| self.close(task, watcher));
         }
     }
 

@@ -1,0 +1,80 @@
+//! The sources, and what each of their tuples sets off.
+
+use super::ledger::Origin;
+use super::script::Emission;
+use super::{Event, Happening, MeshSimulation, Watcher, execution};
+use crate::mesh::metrics::Cause;
+use crate::mesh::routes::Deployment;
+use crate::mesh::settings::Role;
+use crate::query::Arrivals;
+use crate::sim::{Purpose, Seed, Stream, Time};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    stage: usize,
+    /// `None` if it is periodic.
+    gaps: Option<Stream>,
+    emitted: u64,
+}
+
+impl MeshSimulation {
+    pub(super) fn start_sources(&mut self, seed: Seed) {
+        for (index, stage) in self.settings.clone().stages.iter().enumerate() {
+            let Role::Source(arrivals) = stage.role else { continue };
+            let gaps = (arrivals == Arrivals::Poisson).then(|| seed.named_stream(Purpose::ARRIVALS, &stage.name));
+            self.sources.push(Source { stage: index, gaps, emitted: 0 });
+            if self.schedule_emission(self.sources.len() - 1) == Time::NEVER {
+                self.script.end(index);
+            }
+        }
+    }
+
+    /// Gives the time of a source's next tuple.
+    #[inline]
+    fn schedule_emission(&mut self, index: usize) -> Time {
+        let source = &mut self.sources[index];
+        let rate = self.settings.stages[source.stage].rate;
+        let time = match &mut source.gaps {
+            None => Time::from_seconds((source.emitted as f64 + 0.5) / rate),
+            Some(gaps) => self.now + Time::from_seconds(gaps.exponential(1.0 / rate)),
+        };
+        if time >= self.run.duration {
+            return Time::NEVER;
+        }
+        self.events.schedule(time, Event::Emit(index));
+        time
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, index: usize, watcher: &mut impl Watcher) {
+        let Source { stage: source, emitted: epoch, .. } = self.sources[index];
+        let (tuple, time, node) = (self.emitted, self.now, self.fleet.hosts[source][0]);
+        (self.emitted, self.sources[index].emitted) = (tuple.wrapping_add(1), epoch + 1);
+        let next_time = self.schedule_emission(index);
+        watcher.observe(time, Happening::Emitted { tuple, source, epoch, node });
+
+        let (stages, sinks) = (&self.settings.stages, &self.sinks);
+        self.routes.refresh(source, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
+        let bit = |place: usize| 1u64 << (place % 64);
+        let reached = (0..sinks.len()).filter(|&place| self.routes.hops(sinks[place], node).is_some());
+        let had_way = self.routes.onward(&stages[source], node).is_some();
+        let origin = Origin { marks: [epoch, time.0], sinks: reached.fold(0, |all, place| all | bit(place)), had_way };
+        let emission = Emission { source, tuple, time, next_time, origin };
+        let task = self.script.emit(&emission, stages, &mut self.ledger, |task| {
+            self.totals.expect(task, bit(sinks.partition_point(|&sink| sink < task.stage)));
+            watcher.observe(time, Happening::Due { sink: task.stage, result: task.key });
+        });
+
+        // A durable source logs its readings even while its node is down.
+        let replica = self.fleet.id(source, 0);
+        if self.world.is_up(node) || stages[source].is_durable && self.settings.routing.is_exactly_once() {
+            self.admit(task, replica, execution::digest(source as u32).wrapping_add(epoch as u32), watcher);
+        } else {
+            self.fail(task, replica, Cause::SourceDown, watcher);
+        }
+        self.release(task, watcher);
+        if !self.script.gathered.is_empty() {
+            std::mem::take(&mut self.script.gathered).into_iter().for_each(|task| self.close(task, watcher));
+        }
+    }
+}
