@@ -14,9 +14,10 @@ impl Polynomial {
     }
 
     pub fn at(&self, p: f64) -> f64 {
-        let powers =
-            |base: f64| -> Vec<f64> { std::iter::successors(Some(1.0), |power| Some(power * base)).take(65).collect() };
-        let (ups, downs) = (powers(p), powers(1.0 - p));
+        let (mut ups, mut downs) = ([1.0; 65], [1.0; 65]);
+        for power in 1..ups.len() {
+            (ups[power], downs[power]) = (ups[power - 1] * p, downs[power - 1] * (1.0 - p));
+        }
         self.0.iter().fold(0.0, |sum, (&(up, down), coefficient)| sum + coefficient * ups[up] * downs[down])
     }
 }

@@ -20,7 +20,9 @@ impl App {
         let is_stale = !draft.problems.is_empty();
         let study = draft.study.filter(|_| self.broken_link.is_none());
         let stage = self.presentation.clone().map(|shown| {
-            html! { <Stage {shown} clip={self.clip.clone()} {is_stale} is_stopped={self.pool.is_stopped()} act={act.clone()} /> }
+            let is_newest = self.session.as_ref().is_none_or(|session| session.generation == shown.run.generation);
+            let is_outdated = self.pending.is_some() || !is_newest;
+            html! { <Stage {shown} clip={self.clip.clone()} {is_stale} {is_outdated} is_stopped={self.pool.is_stopped()} act={act.clone()} /> }
         });
         let awaits_pin = self.pinned.as_ref().is_some_and(Pinned::is_awaited);
         let is_busy = self.pending.is_some() || awaits_pin || !(is_finished || is_stale || self.pool.is_stopped());

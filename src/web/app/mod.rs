@@ -31,7 +31,7 @@ use pinning::Pinned;
 use vigil::Vigil;
 
 /// While work runs, the figures are made anew this often, or less if that takes long.
-const REFRESH_MILLISECONDS: f64 = 120.0;
+const REFRESH_MILLISECONDS: f64 = 300.0;
 /// The old figures stay this long at most, while new ones are incomplete.
 const PATIENCE_MILLISECONDS: u32 = 400;
 

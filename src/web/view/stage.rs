@@ -27,6 +27,8 @@ pub struct StageProps {
     pub clip: Option<Clip>,
     /// Whether the scenario has since become unsound.
     pub is_stale: bool,
+    /// Whether a newer scenario is about to take its place.
+    pub is_outdated: bool,
     pub is_stopped: bool,
     pub act: Callback<Action>,
 }
@@ -34,7 +36,8 @@ pub struct StageProps {
 impl PartialEq for StageProps {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.shown, &other.shown)
-            && (&self.clip, self.is_stale, self.is_stopped) == (&other.clip, other.is_stale, other.is_stopped)
+            && (&self.clip, self.is_stale, self.is_outdated, self.is_stopped)
+                == (&other.clip, other.is_stale, other.is_outdated, other.is_stopped)
     }
 }
 
@@ -99,7 +102,7 @@ fn sentence(text: &str) -> Html {
 }
 
 fn system(
-    StageProps { shown, clip, is_stale, is_stopped, act }: &StageProps,
+    StageProps { shown, clip, is_stale, is_outdated, is_stopped, act }: &StageProps,
     follow: Option<Callback<Option<Moment>>>,
 ) -> Html {
     let (figures, replications) = (&shown.panels.system, shown.outline.replications[shown.run.point]);
@@ -108,7 +111,7 @@ fn system(
             <Player
                 figures={figures.clone()} controls_under={shown.panels.controls_under} {follow} run={shown.run}
                 item={shown.selection.item} rest={shown.rest} {replications} {duration} {pace} clip={clip.clone()}
-                is_frozen={*is_stale} is_sparing={!(shown.is_finished || *is_stopped)} act={act.clone()}
+                is_frozen={*is_stale || *is_outdated} is_sparing={!(shown.is_finished || *is_stopped)} act={act.clone()}
             />
         },
         None => figures

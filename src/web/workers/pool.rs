@@ -20,6 +20,8 @@ pub struct Pool {
     engine: Engine,
     hands: Vec<Hand>,
     job: Option<Job>,
+    /// The points that last fitted a batch. A changed scenario mostly takes as long, so it need not start from one.
+    solvable: usize,
 }
 
 struct Hand {
@@ -84,7 +86,7 @@ impl Pool {
             tasks: Vec::new(),
             is_cold: false,
         };
-        Self { engine, hands: (0..browser::cores().clamp(1, MOST_WORKERS)).map(hand).collect(), job: None }
+        Self { engine, hands: (0..browser::cores().clamp(1, MOST_WORKERS)).map(hand).collect(), job: None, solvable: 1 }
     }
 
     /// `document` is the scenario as JSON.
@@ -100,7 +102,7 @@ impl Pool {
             document,
             schedule: Schedule::new(outline),
             returned: Vec::new(),
-            batch: 1,
+            batch: self.solvable.min(outline.replications.len().div_ceil(self.hands.len())).max(1),
             is_stopped: false,
             may_replicate: false,
             typical_point: outline.first_point() as u32,
@@ -153,9 +155,14 @@ impl Pool {
             (Reply::Failed(cause), _) => return Err(cause),
             (Reply::Worked { outputs, milliseconds }, Some(job)) if !tasks.is_empty() => {
                 job.forecast.add(&tasks, milliseconds / 1000.0);
-                if matches!(tasks.first(), Some(Task::Solve(_))) == job.schedule.is_solving() {
-                    let fitting = tasks.len() as f64 * BATCH_MILLISECONDS / milliseconds.max(1.0);
-                    job.batch = (fitting as usize).clamp(1, (4 * tasks.len()).clamp(1, LARGEST_BATCH));
+                let fitting = tasks.len() as f64 * BATCH_MILLISECONDS / milliseconds.max(1.0);
+                let fitting = (fitting as usize).clamp(1, (4 * tasks.len()).clamp(1, LARGEST_BATCH));
+                let was_solving = matches!(tasks.first(), Some(Task::Solve(_)));
+                if was_solving {
+                    self.solvable = fitting;
+                }
+                if was_solving == job.schedule.is_solving() {
+                    job.batch = fitting;
                 }
                 outputs
             }
