@@ -2,18 +2,41 @@
 
 use headwater::Scenario;
 
+use crate::memory::time_and_weigh;
 use crate::timing::{time, time_scenario};
 
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
     time_scenario("mesh: Figure 5 under AODV, 18 points × 120 runs", include_str!("../../examples/figure5-aodv.toml"));
     time_plans();
-    time_scenario("mesh: face recognition, 7 policies × 30 runs", include_str!("../../examples/face-recognition.toml"));
+    for size in [(5, 1000, 3), (16, 1000, 3), (5, 10_000, 3), (5, 1000, 30)] {
+        weigh_chain(size);
+    }
     for (moves, rate) in [(false, 10.0), (false, 0.1), (true, 10.0), (true, 0.1)] {
         for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
             time_frames(side, moves, rate, replications);
         }
     }
+}
+
+/// Exactly-once by measured knowledge, which keeps the most state, at the usual size and at ten times each side of it.
+fn weigh_chain((side, seconds, operators): (u32, u32, u32)) {
+    let chain: String = (0..operators).map(|index| format!("{{ name = 'o{index}' }},")).collect();
+    let text = format!(
+        "study = 'mesh'
+        replications = 5
+        duration = {seconds}
+        network.grid = {{ rows = {side}, columns = {side}, spacing = 100 }}
+        churn = {{ dynamicity = 0.1, cycle = 100 }}
+        placement = {{ replicas = 2, capacity = 4 }}
+        routing = {{ knowledge = 'measured', guarantee = 'exactly-once' }}
+        operator = [
+            {{ name = 'camera', kind = 'source', nodes = [0], rate = 5, size = '512 B' }}, {chain}
+            {{ name = 'display', kind = 'sink', nodes = [{}] }},
+        ]",
+        side * side - 1
+    );
+    time_and_weigh(&format!("mesh: size, {} nodes, {seconds} s, {operators} operators", side * side), &text);
 }
 
 /// Three operators between two corners, with the exact or sampled figures that go with the plan.

@@ -10,6 +10,8 @@ mod sampling;
 mod search;
 mod shortening;
 
+use std::sync::Arc;
+
 use super::exact::{Components, Exact};
 use super::lineage::Lineages;
 use super::settings::{Hosts, Stage};
@@ -36,6 +38,20 @@ const BEYOND: usize = 2;
 /// If the target is out of reach, it stops this close to what can be reached.
 const NEAR: f64 = 1e-3;
 const MOST_BLAMED: usize = 8;
+
+/// A point, which equals another if it has all that a plan depends on in common with it.
+#[derive(Clone)]
+pub struct Request(pub Arc<Settings>, pub Run);
+
+impl PartialEq for Request {
+    fn eq(&self, Self(b, run): &Self) -> bool {
+        let (a, movement) = (&self.0, |settings: &Settings| settings.mobility.as_ref().map(Arc::as_ptr));
+        Arc::ptr_eq(&a.network, &b.network)
+            && movement(a) == movement(b)
+            && (&a.stages, &a.machines, a.target, &a.churn, &self.1)
+                == (&b.stages, &b.machines, b.target, &b.churn, run)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {

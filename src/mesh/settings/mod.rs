@@ -20,7 +20,7 @@ use crate::base::{Entry, limits, words};
 use crate::network::churn::Churn;
 use crate::network::movement::Mobility;
 use crate::network::{Links, Network};
-use crate::sim::{Run, Seed, Time};
+use crate::sim::{Cache, Run, Seed, Time};
 
 /// Nothing contends on the ideal radio, so only this bounds the tuples that are in the air at once.
 const MOST_TUPLES_PER_HOP: f64 = 10_000.0;
@@ -142,6 +142,14 @@ impl Settings {
     /// The plan, if the strategy asks for one. It is made once, so `run` must always be the same.
     pub fn plan(&self, run: &Run) -> Option<&Plan> {
         (self.strategy == Strategy::Planned).then(|| self.plan.get_or_init(|| planner::plan(self, run)))
+    }
+
+    /// Makes the plan, if there is to be one, or takes it from a point that asks for the same.
+    pub fn share_plan(self: &Arc<Self>, run: &Run, cache: &Cache) {
+        if self.strategy == Strategy::Planned {
+            let request = || planner::Request(self.clone(), Run { replications: 0, ..*run });
+            self.plan.get_or_init(|| Plan::clone(&cache.prepared(&request(), |_| planner::plan(self, run))));
+        }
     }
 
     /// Whether the radio and the protocol are both ideal.

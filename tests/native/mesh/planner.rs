@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::grid;
 use crate::support::{
-    assert_near, assert_refusals, assert_simulated, changed, exact, has_warning, mean, point, seeded,
+    assert_near, assert_refusals, assert_simulated, changed, exact, has_warning, mean, point, run, seeded,
 };
 
 const NODES: usize = 8;
@@ -129,6 +129,13 @@ fn without_failures_a_plan_lies_on_a_shortest_way_in_order() {
         let result = point(&planned(), &calm);
         assert_eq!(mean(&result, "frames"), 6.0 * mean(&result, "sent"));
     }
+}
+
+#[test]
+fn points_share_a_plan_only_if_they_ask_for_the_same() {
+    let text = changed(&planned(), &["network.grid.rows=2", "operator.display.nodes=[9]", "placement.replicas=1"]);
+    let swept = run(&text, &["sweep={ 'operator.A.allowed' = [[2], [7]], 'routing.policy' = ['hops', 'latency'] }"]);
+    assert!(swept.points.iter().map(|point| nodes(point, "A")[0]).eq([2, 2, 7, 7]));
 }
 
 #[test]
