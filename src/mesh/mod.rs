@@ -3,6 +3,7 @@
 
 pub mod aodv;
 pub mod carrier;
+pub mod distances;
 pub mod exact;
 pub mod journeys;
 mod lineage;

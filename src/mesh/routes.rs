@@ -4,12 +4,11 @@
 
 use std::collections::BTreeMap;
 
+use super::distances::{Distances, Search};
 use super::settings::Stage;
 use crate::base::Order;
-use crate::network::{Node, World};
+use crate::network::{Change, Node, World};
 
-const UNREACHED: u32 = u32::MAX;
-const DOWN: u32 = u32::MAX - 1;
 /// What a branch of a fork counts if it has no way, so that the other branches are still served.
 const LOST_BRANCH: u32 = 1 << 20;
 /// The tables of `Paths` are forgotten when they hold more numbers than this.
@@ -26,12 +25,12 @@ pub struct Deployment<'a> {
 #[derive(Clone, Debug)]
 pub struct Routes {
     /// By the stage that a tuple is bound for, then by the node it is at: its hops to the sinks.
-    hops: Vec<Vec<u32>>,
+    hops: Vec<Distances>,
     /// The stages from this one on are up to date. A stage is worked out from those after it.
     valid_from: usize,
-    /// Room for the search to work in.
-    queue: Vec<Node>,
-    starts: Vec<(u32, Node)>,
+    search: Search,
+    /// Room for a stage's replicas, each after its onward cost.
+    ends: Vec<(u32, Node)>,
     /// Stages and nodes for which the best replica is known, and that replica.
     choices: Vec<(usize, Node, usize)>,
 }
@@ -39,16 +38,17 @@ pub struct Routes {
 impl Routes {
     pub fn new(stages: usize) -> Self {
         Self {
-            hops: vec![Vec::new(); stages],
+            hops: vec![Distances::default(); stages],
             valid_from: stages,
-            queue: Vec::new(),
-            starts: Vec::new(),
+            search: Search::default(),
+            ends: Vec::new(),
             choices: Vec::new(),
         }
     }
 
     /// To be called whenever a node or a link changes.
-    pub fn forget(&mut self) {
+    pub fn note(&mut self, change: Change) {
+        self.hops.iter_mut().for_each(|hops| hops.note(change));
         self.valid_from = self.hops.len();
         self.choices.clear();
     }
@@ -68,11 +68,11 @@ impl Routes {
             if stages[index].is_source() {
                 continue;
             }
+            self.ends.clear();
             for &node in hosts[index].iter().filter(|&&node| world.is_up(node)) {
-                self.starts.extend(self.onward(&stages[index], node).map(|hops| (hops, node)));
+                self.ends.extend(self.onward(&stages[index], node).map(|hops| (hops, node)));
             }
-            self.starts.order_by(|a, b| b.cmp(a));
-            spread(&mut self.hops[index], &mut self.starts, &mut self.queue, world);
+            self.hops[index].update(&self.ends, world, &mut self.search);
         }
     }
 
@@ -80,7 +80,7 @@ impl Routes {
     #[inline]
     pub fn hops(&self, stage: usize, node: Node) -> Option<u32> {
         debug_assert!(stage >= self.valid_from);
-        Some(self.hops[stage][node as usize]).filter(|&hops| hops < DOWN)
+        self.hops[stage].get(node)
     }
 
     /// The hops of what `stage` puts out at `node`, summed over its branches.
@@ -94,7 +94,7 @@ impl Routes {
     /// The neighbour on a cheapest way. Of several, it is the one listed first.
     #[inline]
     pub fn next_hop(&self, stage: usize, node: Node, world: &World) -> Option<Node> {
-        downhill(&self.hops[stage], node, world)
+        self.hops[stage].downhill(node, world)
     }
 
     /// The index of the replica of `stage` at `node`, if a cheapest way leads through one.
@@ -140,7 +140,7 @@ impl Routes {
 
 /// The fewest hops from every node to each node that has been asked for.
 #[derive(Clone, Debug, Default)]
-pub struct Paths(BTreeMap<Node, Vec<u32>>);
+pub struct Paths(BTreeMap<Node, Distances>);
 
 impl Paths {
     /// To be called whenever a node or a link changes.
@@ -148,13 +148,13 @@ impl Paths {
         self.0.clear();
     }
 
-    fn to(&mut self, destination: Node, world: &World) -> &[u32] {
+    fn to(&mut self, destination: Node, world: &World) -> &Distances {
         if self.0.len() * world.nodes().len() > MOST_KEPT && !self.0.contains_key(&destination) {
             self.0.pop_last();
         }
         self.0.entry(destination).or_insert_with(|| {
-            let (mut hops, start) = (Vec::new(), world.is_up(destination).then_some((0, destination)));
-            spread(&mut hops, &mut start.into_iter().collect(), &mut Vec::new(), world);
+            let (mut hops, end) = (Distances::default(), world.is_up(destination).then_some((0, destination)));
+            hops.update(end.as_slice(), world, &mut Search::default());
             hops
         })
     }
@@ -164,49 +164,10 @@ impl Paths {
     }
 
     pub fn hops(&mut self, from: Node, to: Node, world: &World) -> Option<u32> {
-        Some(self.to(to, world)[from as usize]).filter(|&hops| hops < DOWN)
+        self.to(to, world).get(from)
     }
 
     pub fn next_hop(&mut self, from: Node, to: Node, world: &World) -> Option<Node> {
-        downhill(self.to(to, world), from, world)
-    }
-}
-
-#[inline]
-fn downhill(hops: &[u32], node: Node, world: &World) -> Option<Node> {
-    let remaining = Some(hops[node as usize]).filter(|&hops| hops < DOWN)?.checked_sub(1)?;
-    world.links.receivers(node).iter().copied().find(|&neighbour| hops[neighbour as usize] == remaining)
-}
-
-/// A breadth-first search against the direction of travel, which each replica joins when the search has come to the
-/// replica's own onward cost. `replicas` has the cheapest last, and ends up empty.
-fn spread(hops: &mut Vec<u32>, replicas: &mut Vec<(u32, Node)>, queue: &mut Vec<Node>, world: &World) {
-    hops.clear();
-    hops.extend(world.states().iter().map(|&is_up| if is_up { UNREACHED } else { DOWN }));
-    queue.resize(hops.len() + 1, 0);
-    let (mut head, mut tail) = (0, 0);
-    loop {
-        let frontier = if head < tail { hops[queue[head] as usize] } else { UNREACHED };
-        let node = match replicas.pop_if(|&mut (cost, _)| cost <= frontier) {
-            Some((cost, node)) if cost < hops[node as usize] => {
-                hops[node as usize] = cost;
-                node
-            }
-            Some(_) => continue,
-            None if head == tail => return,
-            None => {
-                head += 1;
-                queue[head - 1]
-            }
-        };
-        let further = hops[node as usize] + 1;
-        // Whether a sender is new cannot be foreseen, so this does not branch on it.
-        for &sender in world.links.senders(node) {
-            let known = &mut hops[sender as usize];
-            let is_new = *known == UNREACHED;
-            *known = std::hint::select_unpredictable(is_new, further, *known);
-            queue[tail] = sender;
-            tail += usize::from(is_new);
-        }
+        self.to(to, world).downhill(from, world)
     }
 }

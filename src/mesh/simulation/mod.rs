@@ -160,7 +160,7 @@ impl MeshSimulation {
 
     fn change_world(&mut self, watcher: &mut impl Watcher) {
         let Some(change) = self.world.step(&self.settings.churn) else { return };
-        self.routes.forget();
+        self.routes.note(change);
         self.sight.forget();
         self.stir();
         watcher.observe(self.now, Happening::Changed(change));
