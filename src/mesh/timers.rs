@@ -50,6 +50,18 @@ impl Timers {
         self.next_time
     }
 
+    /// The node that will probably be woken after so many others.
+    #[inline]
+    pub fn upcoming(&self, others: usize) -> Option<Node> {
+        self.usual_wakes.get(others).map(|wake| wake.1)
+    }
+
+    /// The next node that will be woken out of that order.
+    #[inline]
+    pub fn upcoming_other(&self) -> Option<Node> {
+        self.other_wakes.peek().copied()
+    }
+
     /// The timer that is due at `next_time`.
     pub fn pop(&mut self) -> Option<(Node, Timer)> {
         let now = self.next_time;

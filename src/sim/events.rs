@@ -29,6 +29,11 @@ impl<Event> EventQueue<Event> {
         self.heap.peek().map_or(Time::NEVER, |next| next.time)
     }
 
+    /// The next event.
+    pub fn peek(&self) -> Option<&Event> {
+        self.heap.peek().map(|next| &next.event)
+    }
+
     /// The next event, if it is due by `time`.
     pub fn pop_until(&mut self, time: Time) -> Option<(Time, Event)> {
         if self.heap.peek()?.time > time {
@@ -57,10 +62,17 @@ struct Scheduled<Event> {
     event: Event,
 }
 
+impl<Event> Scheduled<Event> {
+    /// One number, which is compared without a branch.
+    fn rank(&self) -> u128 {
+        u128::from(self.time.0) << 64 | u128::from(self.order)
+    }
+}
+
 impl<Event> Ord for Scheduled<Event> {
     /// Reversed, because the heap gives its greatest first.
     fn cmp(&self, other: &Self) -> Ordering {
-        (other.time, other.order).cmp(&(self.time, self.order))
+        other.rank().cmp(&self.rank())
     }
 }
 

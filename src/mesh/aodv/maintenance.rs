@@ -27,7 +27,7 @@ impl<T: Copy> Router<T> {
     /// Section 6.10: any packet from a neighbour, or the link layer's acknowledgement, shows that the link holds.
     #[inline]
     pub fn hear(&mut self, node: Node, now: Time) {
-        if let Some(route) = self.table.find(node) {
+        if let Some(route) = self.table.neighbour(node) {
             route.last_heard = now;
         }
     }
@@ -49,10 +49,16 @@ impl<T: Copy> Router<T> {
         if self.blacklist.iter().any(|&(until, listed)| listed == node && now < until) {
             return self.hear(node, now);
         }
-        let route = self.meet(node, lifetime, turn);
+        let route = match self.table.neighbour(node) {
+            Some(route) => route.age(now),
+            None => {
+                self.wake_by(now + lifetime + Time(1), turn);
+                self.table.welcome(node, now, turn.constants.delete_period)
+            }
+        };
+        route.meet(now + lifetime);
         route.offer(sequence, node, 1, now + lifetime);
-        (route.is_neighbour, route.last_hello, route.last_heard) = (true, now, now);
-        self.wake_by(now + lifetime + Time(1), turn);
+        (route.last_hello, route.last_heard) = (now, now);
     }
 
     /// Section 6.9: says hello if that is due, and tells when it is due next.
@@ -70,17 +76,15 @@ impl<T: Copy> Router<T> {
     /// It tells when the next one may be.
     pub(super) fn tend_neighbours(&mut self, turn: &mut Turn<T>) -> Time {
         let (now, constants) = (turn.now, turn.constants);
-        let deadline = |route: &Route| route.last_heard + constants.hello_lifetime + Time(1);
         loop {
-            let next = self.table.neighbours().map(|route| deadline(route)).fold(Time::NEVER, Time::min);
-            if next > now {
-                return next;
-            }
-            let Some(lost) = self.table.neighbours().find(|route| deadline(route) == next) else { return next };
-            lost.is_neighbour = false;
-            if now <= lost.last_hello + constants.delete_period {
-                let neighbour = lost.destination;
-                self.break_link(neighbour, turn);
+            let neighbours = self.table.neighbours();
+            let heard = neighbours.iter().map(|route| route.last_heard).fold(Time::NEVER, Time::min);
+            let next = heard + constants.hello_lifetime + Time(1);
+            let lost = if next > now { None } else { neighbours.iter().find(|route| route.last_heard == heard) };
+            let Some(&Route { destination, last_hello, .. }) = lost else { return next };
+            self.table.dismiss(destination);
+            if now <= last_hello + constants.delete_period {
+                self.break_link(destination, turn);
             }
         }
     }

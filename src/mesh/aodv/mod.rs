@@ -8,15 +8,17 @@ mod discovery;
 mod maintenance;
 mod messages;
 mod replies;
+mod route;
 mod table;
 
 use std::collections::VecDeque;
 
 pub use constants::{AODV, Constants, Hello};
 pub use messages::{Datagram, Message, Reply, Request, Sequence};
-pub use table::{Precursors, Route};
+pub use route::{Precursors, Route};
 
 use super::metrics::Cause;
+use crate::base::prefetch;
 use crate::network::Node;
 use crate::sim::{Stream, Time};
 use discovery::Discovery;
@@ -63,12 +65,12 @@ impl RateLimit {
 
 /// The fields that every message touches come first, and stay so: in a large network, time goes to fetching them.
 #[derive(Clone, Debug)]
-#[repr(C, align(128))]
+#[repr(C, align(64))]
 pub struct Router<T> {
-    table: Table,
     /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
     blacklist: Vec<(Time, Node)>,
     discoveries: Vec<Discovery>,
+    table: Table,
     /// The earliest time that it has asked to be woken at.
     alarm: Time,
     node: Node,
@@ -77,11 +79,11 @@ pub struct Router<T> {
     /// Until when it counts as part of an active route.
     active_until: Time,
     jitter: Stream,
+    /// The originator and id of recent requests, oldest first, each with the time at which it is forgotten.
+    seen: VecDeque<(Time, Node, u32)>,
     /// What waits for a route, oldest first, each with the time at which it is given up.
     buffer: VecDeque<(Time, Datagram<T>)>,
     request_id: u32,
-    /// The originator and id of recent requests, oldest first, each with the time at which it is forgotten.
-    seen: VecDeque<(Time, Node, u32)>,
     requests: RateLimit,
     errors: RateLimit,
 }
@@ -93,7 +95,7 @@ impl<T: Copy> Router<T> {
         let mut router = Self {
             node,
             sequence: 1,
-            table: Table::default(),
+            table: Table::new(),
             alarm: Time::NEVER,
             next_hello: if turn.constants.hello == Hello::None { Time::NEVER } else { turn.now + phase },
             active_until: Time::ZERO,
@@ -153,10 +155,26 @@ impl<T: Copy> Router<T> {
         }
     }
 
-    /// Reads what a message from a neighbour will need, so that it is in the processor's cache by then.
+    /// Asks for the memory that any message will need.
     #[inline]
-    pub fn glance(&self, from: Node) -> u64 {
-        self.alarm.0 ^ u64::from(self.table.glance(from))
+    pub fn prefetch_to_receive(&self) {
+        prefetch(&self.blacklist);
+        self.table.prefetch_neighbours();
+    }
+
+    /// Once that has come, asks for what this message will need.
+    #[inline]
+    pub fn prefetch_for(&self, from: Node, message: &Message) {
+        self.table.prefetch_entry(from);
+        if let Message::Request(_) = message {
+            prefetch(self);
+        }
+    }
+
+    /// Once the router itself has come, asks for what `wake` will need.
+    #[inline]
+    pub fn prefetch_to_wake(&self) {
+        prefetch(self.table.neighbours());
     }
 
     /// Does whatever is due.
@@ -202,15 +220,6 @@ impl<T: Copy> Router<T> {
     #[inline]
     fn entry(&mut self, destination: Node, turn: &Turn<T>) -> &mut Route {
         self.table.entry(destination, turn.now, turn.constants.delete_period)
-    }
-
-    /// Sections 6.5, 6.7 and 6.9: a message gives a route to its sender, though no sequence number for it.
-    #[inline]
-    fn meet(&mut self, neighbour: Node, lifetime: Time, turn: &Turn<T>) -> &mut Route {
-        let route = self.entry(neighbour, turn);
-        (route.next_hop, route.hops) = (neighbour, 1);
-        route.prolong(turn.now + lifetime);
-        route
     }
 
     #[inline]

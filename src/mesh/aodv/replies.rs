@@ -21,7 +21,7 @@ impl<T: Copy> Router<T> {
         if self.blacklist.iter().any(|&(_, neighbour)| neighbour == from) {
             return;
         }
-        self.meet(from, constants.active_route_timeout, turn);
+        self.entry(from, turn).meet(now + constants.active_route_timeout);
         if originator == self.node || self.has_seen(request, turn) {
             return;
         }
@@ -62,7 +62,7 @@ impl<T: Copy> Router<T> {
     /// answer that exists. Here the node passes on the route that it has.
     pub(super) fn receive_reply(&mut self, from: Node, reply: Reply, turn: &mut Turn<T>) {
         let (now, timeout) = (turn.now, turn.constants.active_route_timeout);
-        self.meet(from, timeout, turn);
+        self.entry(from, turn).meet(now + timeout);
         if reply.destination != self.node {
             self.entry(reply.destination, turn).offer(reply.sequence, from, reply.hops + 1, now + reply.lifetime);
             if let Some(back) = self.table.valid(reply.originator, now) {

@@ -6,6 +6,7 @@ use super::agenda::Event;
 use super::air::{Air, Signal};
 use super::sense::{DIFS, MICROSECOND, Phase, SIFS, SLOT};
 use super::{Above, Frame, Settings, Transmission};
+use crate::base::{prefetch, prefetch_front};
 use crate::mesh::metrics::Cause;
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Stream, Time};
@@ -133,6 +134,22 @@ impl<P> Dcf<P> {
             self.air.senses[node as usize].defer(now + DIFS);
             self.back_off(node);
         }
+    }
+
+    #[inline]
+    pub fn prefetch_station(&self, node: Node) {
+        prefetch(&self.stations[node as usize]);
+    }
+
+    /// Once the station has come, asks for the place of its next frame.
+    #[inline]
+    pub fn prefetch_queue(&self, node: Node) {
+        prefetch_front(&self.stations[node as usize].queue);
+    }
+
+    #[inline]
+    pub fn prefetch_sense(&self, node: Node) {
+        prefetch(&self.air.senses[node as usize]);
     }
 
     pub fn backlog(&self, node: Node) -> Time {

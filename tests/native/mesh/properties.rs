@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use headwater::mesh::distances::{Distances, Search};
 use headwater::mesh::simulation::{Happening, MeshSimulation};
+use headwater::network::World;
 use headwater::sim::{Simulation, Time};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -72,8 +74,38 @@ fn find_loop(simulation: &MeshSimulation, now: Time) -> Option<usize> {
         .position(|next| (0..next.len()).any(|start| next.iter().try_fold(start, |node, _| next[node]).is_some()))
 }
 
+/// The fewest hops from each node to any of `ends`, by Bellman and Ford.
+fn relaxed(ends: &[(u32, u32)], world: &World) -> Vec<Option<u32>> {
+    let improve = |hops: Vec<Option<u32>>, _| {
+        let best = |node| {
+            let onward = world.links.receivers(node).iter().filter_map(|&next| Some(hops[next as usize]? + 1));
+            onward.chain(ends.iter().filter(|end| end.1 == node).map(|end| end.0)).min().filter(|_| world.is_up(node))
+        };
+        world.nodes().map(best).collect()
+    };
+    world.nodes().fold(vec![None; world.nodes().len()], improve)
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
+
+    #[test]
+    fn mended_distances_are_the_shortest(text in scenarios(), costs in [0..4u32, 0..4, 0..4], batch in 1..4usize) {
+        // Few nodes would be searched afresh after each change.
+        let text = changed(&text, &["network.random={ nodes = 48, width = 800, height = 800 }"]);
+        let (mut world, churn) = (start(&text).world().clone(), &settings(&text).0.churn);
+        let (mut distances, mut search) = (Distances::default(), Search::default());
+        for _ in 0..40 {
+            let ends: Vec<_> = costs.into_iter().zip(0..).filter(|end| world.is_up(end.1)).collect();
+            distances.update(&ends, &world, &mut search);
+            prop_assert_eq!(world.nodes().map(|node| distances.get(node)).collect::<Vec<_>>(), relaxed(&ends, &world));
+            for _ in 0..batch {
+                if world.next_time() < Time::NEVER {
+                    world.step(churn).into_iter().for_each(|change| distances.note(change));
+                }
+            }
+        }
+    }
 
     /// Routes are made only at events, so looking after each of them covers every instant.
     #[test]
@@ -87,11 +119,15 @@ proptest! {
     }
 
     #[test]
-    fn every_tuple_has_one_fate_and_neither_pausing_nor_watching_changes_it(text in scenarios(), protocol in select(vec!["aodv", "ideal"])) {
+    fn every_tuple_has_one_fate_and_neither_pausing_nor_copying_nor_watching_changes_it(text in scenarios(), protocol in select(vec!["aodv", "ideal"])) {
         let text = changed(&text, &[&format!("routing.protocol={protocol}")]);
         let (mut simulation, mut happenings, mut open) = (start(&text), Vec::new(), BTreeSet::new());
         for step in 0..=2005 {
             simulation.advance_to(Time(step * 10_000_000), &mut happenings);
+            // A replay goes on from a copy when it is scrubbed.
+            if step % 100 == 50 {
+                simulation = simulation.clone();
+            }
         }
         prop_assert!(happenings.is_sorted_by_key(|(time, _)| *time));
         for (_, happening) in happenings {

@@ -1,5 +1,7 @@
 //! Carries cargo between nodes: a radio, and the routing protocol over it. It knows nothing of queries or replicas.
 
+mod foresight;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -10,9 +12,6 @@ use super::timers::{Timer, Timers};
 use super::traffic::Traffic;
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Time};
-
-/// About so many routers stay in a processor's cache.
-const CACHED_ROUTERS: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Packet<T> {
@@ -88,16 +87,6 @@ struct Layer<T> {
 }
 
 impl<T: Copy> Layer<T> {
-    /// In a large network, time goes to fetching each receiver's state from memory. Asking for all of them at once lets
-    /// the waits overlap.
-    #[inline]
-    fn warm_up(&self, sender: Node, world: &World) {
-        if let Some(Aodv { routers, .. }) = self.aodv.as_ref().filter(|aodv| aodv.routers.len() > CACHED_ROUTERS) {
-            let receivers = world.links.receivers(sender).iter();
-            std::hint::black_box(receivers.fold(0, |sum, &node| sum ^ routers[node as usize].glance(sender)));
-        }
-    }
-
     #[inline]
     fn router(&mut self, node: Node, now: Time) -> Option<(&mut Router<T>, Turn<'_, T>)> {
         let Aodv { constants, routers } = self.aodv.as_mut()?;
@@ -180,10 +169,11 @@ impl<T: Freight> Carrier<T> {
         }
         match self.timers.pop() {
             Some((node, Timer::Release(message))) => {
-                self.layer.warm_up(node, world);
+                self.foresee_receptions(node, &message, world);
                 self.transmit_message(now, node, None, message, world, listener)
             }
             Some((node, Timer::Wake)) => {
+                self.foresee_wakes(world);
                 self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn))
             }
             None => {}
@@ -221,7 +211,10 @@ impl<T: Freight> Carrier<T> {
                 (node, Action::Unicast(to, message)) => {
                     self.transmit_message(now, node, Some(to), message, world, listener)
                 }
-                (node, Action::Broadcast(time, message)) => self.timers.release_at(time, node, message),
+                (node, Action::Broadcast(time, message)) => {
+                    self.foresee_broadcast(node, world);
+                    self.timers.release_at(time, node, message)
+                }
                 (node, Action::WakeAt(time)) => self.timers.wake_at(now, time, node),
             }
         }
