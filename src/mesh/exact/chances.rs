@@ -1,16 +1,17 @@
 //! The probabilities that turn a census into delivery.
 
-use std::collections::BTreeMap;
-
 use crate::network::churn::Churn;
 
-/// A sum of terms c·pᵘ(1 − p)ᵇ, with u and b at most 64.
+/// A sum of terms c·pᵘ(1 − p)ᵇ, with u and b at most 64, in the order of u and b.
 #[derive(Clone, Debug, Default)]
-pub struct Polynomial(BTreeMap<(usize, usize), f64>);
+pub struct Polynomial(Vec<((usize, usize), f64)>);
 
 impl Polynomial {
     pub fn add(&mut self, up: usize, down: usize, coefficient: f64) {
-        *self.0.entry((up, down)).or_default() += coefficient;
+        match self.0.binary_search_by_key(&(up, down), |term| term.0) {
+            Ok(index) => self.0[index].1 += coefficient,
+            Err(index) => self.0.insert(index, ((up, down), coefficient)),
+        }
     }
 
     pub fn at(&self, p: f64) -> f64 {
@@ -18,7 +19,7 @@ impl Polynomial {
         for power in 1..ups.len() {
             (ups[power], downs[power]) = (ups[power - 1] * p, downs[power - 1] * (1.0 - p));
         }
-        self.0.iter().fold(0.0, |sum, (&(up, down), coefficient)| sum + coefficient * ups[up] * downs[down])
+        self.0.iter().fold(0.0, |sum, &((up, down), coefficient)| sum + coefficient * ups[up] * downs[down])
     }
 }
 
