@@ -3,6 +3,9 @@
 //! What a link cannot carry is kept in the history entry's state, which survives a reload: comments, text that does not
 //! parse, and a scenario too long for an address.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsValue;
 use yew::Callback;
@@ -17,6 +20,8 @@ const LOCAL: &str = "local";
 const BURST_MILLISECONDS: f64 = 1000.0;
 /// Some browsers refuse frequent changes of address, so those of a burst wait for a pause this long.
 const PAUSE_MILLISECONDS: u32 = 120;
+/// A new entry keeps the browser busy, so that of an edit waits for the edit's result, or for this long.
+const RESULT_MILLISECONDS: u32 = 400;
 
 /// What a change of scenario does to the history.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,40 +149,65 @@ pub fn read() -> Found {
 
 pub struct Address {
     last_edit: f64,
-    /// A write that waits for a pause, and what it will write.
+    /// A write that is put off, and what it will write.
     waiting: Option<(Timeout, Entry)>,
+    writer: Rc<Writer>,
+}
+
+struct Writer {
+    /// Whether the next write makes a new entry.
+    is_new: Cell<bool>,
     on_failure: Callback<()>,
+}
+
+impl Writer {
+    fn write(&self, entry: &Entry) {
+        entry.write(self.is_new.take()).unwrap_or_else(|_| self.on_failure.emit(()));
+    }
 }
 
 impl Address {
     /// `on_failure` hears when the browser will not keep an entry.
     pub fn new(on_failure: Callback<()>) -> Self {
-        Self { last_edit: f64::NEG_INFINITY, waiting: None, on_failure }
+        Self {
+            last_edit: f64::NEG_INFINITY,
+            waiting: None,
+            writer: Rc::new(Writer { is_new: Cell::new(false), on_failure }),
+        }
     }
 
     pub fn record(&mut self, entry: Entry, step: Step) {
         let now = browser::now();
         let continues = step == Step::Glance || (step == Step::Edit && now - self.last_edit < BURST_MILLISECONDS);
         self.last_edit = if step == Step::Edit { now } else { f64::NEG_INFINITY };
-        let on_failure = self.on_failure.clone();
-        let write = move |entry: &Entry, is_new: bool| entry.write(is_new).unwrap_or_else(|_| on_failure.emit(()));
         let earlier = self.waiting.take();
         match step {
-            Step::None => {}
-            Step::Replace => write(&entry, false),
-            _ if continues => {
-                let later = entry.clone();
-                self.waiting = Some((Timeout::new(PAUSE_MILLISECONDS, move || write(&later, false)), entry));
-            }
+            Step::None => self.forget(),
+            Step::Replace => self.writer.write(&entry),
+            _ if continues => self.put_off(entry, PAUSE_MILLISECONDS),
             _ => {
-                earlier.iter().for_each(|(_, earlier)| write(earlier, false));
-                write(&entry, true);
+                earlier.iter().for_each(|(_, earlier)| self.writer.write(earlier));
+                self.writer.is_new.set(true);
+                if step == Step::Edit { self.put_off(entry, RESULT_MILLISECONDS) } else { self.writer.write(&entry) }
             }
+        }
+    }
+
+    fn put_off(&mut self, entry: Entry, milliseconds: u32) {
+        let (writer, later) = (self.writer.clone(), entry.clone());
+        self.waiting = Some((Timeout::new(milliseconds, move || writer.write(&later)), entry));
+    }
+
+    /// To be called when the page shows what came of the last change.
+    pub fn settle(&mut self) {
+        if let Some((_, entry)) = self.waiting.take_if(|_| self.writer.is_new.get()) {
+            self.writer.write(&entry);
         }
     }
 
     /// To be called when the user has moved to another entry, which a waiting write must not touch.
     pub fn forget(&mut self) {
         (self.waiting, self.last_edit) = (None, f64::NEG_INFINITY);
+        self.writer.is_new.set(false);
     }
 }

@@ -31,7 +31,7 @@ use pinning::Pinned;
 use vigil::Vigil;
 
 /// While work runs, the figures are made anew this often, or less if that takes long.
-const REFRESH_MILLISECONDS: f64 = 300.0;
+const REFRESH_MILLISECONDS: f64 = 500.0;
 /// The old figures stay this long at most, while new ones are incomplete.
 const PATIENCE_MILLISECONDS: u32 = 400;
 
@@ -200,6 +200,10 @@ impl Component for App {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let is_shown = self.presentation.as_ref().is_some_and(|shown| shown.run.generation == self.generation);
+        if is_shown || !self.draft.problems.is_empty() {
+            self.address.settle();
+        }
         let Some(shown) = &self.presentation else { return };
         self.pool.shown(shown.run.generation);
         // Only now, so that the first view has the network to itself.

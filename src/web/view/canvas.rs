@@ -1,11 +1,10 @@
 //! A figure on a canvas that follows its box, the pixel ratio and the colour scheme, and answers to the pointer.
 
-use gloo_events::EventListener;
-use wasm_bindgen::JsCast;
-use wasm_bindgen::closure::Closure;
-use web_sys::{Element, HtmlCanvasElement, ResizeObserver};
+use gloo_timers::callback::Timeout;
+use web_sys::{Element, HtmlCanvasElement};
 use yew::prelude::*;
 
+use super::surface::{Surface, Watcher};
 use super::viewport::Viewport;
 use super::widgets::{icon_button, slot, switch};
 use super::{Action, Choice};
@@ -13,7 +12,8 @@ use crate::draw::{Drawing, Figure, Frame, Moment, Pick, Point, Shape, Stroke, Ta
 use crate::web::browser;
 use crate::web::paint::{paint, to_png};
 
-const DARK: &str = "(prefers-color-scheme: dark)";
+/// A figure that is scrolled out of view is painted this much later, in a task of its own.
+const UNSEEN_MILLISECONDS: u32 = 400;
 
 #[derive(Properties)]
 pub struct CanvasProps {
@@ -36,6 +36,9 @@ impl PartialEq for CanvasProps {
 pub enum Message {
     /// The box, the pixel ratio or the colour scheme may have changed.
     Measure,
+    /// Whether it can now be seen.
+    Scrolled(bool),
+    CatchUp,
     Press(Point),
     Move(Point),
     Release(Point),
@@ -57,23 +60,44 @@ struct Drag {
 pub struct Canvas {
     holder: NodeRef,
     canvas: NodeRef,
-    /// The width, the pixel ratio, and whether the scheme is dark.
-    surface: (f64, f64, bool),
+    surface: Surface,
+    is_in_view: bool,
+    catch_up: Option<Timeout>,
     drawing: Drawing,
     is_painted: bool,
     hovered: Option<Target>,
     viewport: Viewport,
     tool: Tool,
     drag: Option<Drag>,
-    observer: Option<ResizeObserver>,
-    _on_resize: Closure<dyn Fn()>,
-    _listeners: Vec<EventListener>,
+    watcher: Option<Watcher>,
 }
 
 impl Canvas {
     fn frame(&self, figure: &Figure) -> Frame {
-        let (width, _, is_dark) = self.surface;
+        let Surface { width, is_dark, .. } = self.surface;
         Frame { width, height: figure.height(width), theme: if is_dark { &Theme::DARK } else { &Theme::LIGHT } }
+    }
+
+    /// Brings the canvas up to date, if it is not.
+    fn paint(&mut self, CanvasProps { figure, moment, .. }: &CanvasProps) {
+        let Surface { width, ratio, .. } = self.surface;
+        if let Some(canvas) = self.canvas.cast::<HtmlCanvasElement>().filter(|_| !self.is_painted && width > 0.0) {
+            let frame = self.frame(figure);
+            self.viewport = self.viewport.panned([0.0; 2], frame);
+            self.drawing = figure.draw(&self.viewport.enlarged(frame), moment.as_ref());
+            if let Some(Drag { from, to }) = self.drag.filter(|_| self.tool != Tool::Look) {
+                let (ends, stroke) =
+                    ([from, to].map(|point| self.viewport.in_drawing(point)), Stroke::new(frame.theme.accent, 2.0));
+                self.drawing.shapes.push(Shape::Line(ends.to_vec(), stroke.dashed()));
+                self.drawing.shapes.push(Shape::Circle {
+                    centre: ends[1],
+                    radius: 9.0,
+                    fill: None,
+                    stroke: Some(stroke),
+                });
+            }
+            self.is_painted = paint(&canvas, &frame, ratio, self.viewport.origin, &self.drawing).is_ok();
+        }
     }
 
     /// What a finished click or drag asks for.
@@ -113,53 +137,48 @@ impl Component for Canvas {
     type Message = Message;
     type Properties = CanvasProps;
 
-    fn create(context: &Context<Self>) -> Self {
-        let measure = context.link().callback(|()| Message::Measure);
-        let listen = |target: &web_sys::EventTarget, kind: &'static str| {
-            let measure = measure.clone();
-            EventListener::new(target, kind, move |_| measure.emit(()))
-        };
-        let _listeners = browser::media(DARK)
-            .iter()
-            .map(|query| listen(query, "change"))
-            .chain([listen(&browser::window(), "resize")])
-            .collect();
-        let on_resize = Closure::<dyn Fn()>::new(move || measure.emit(()));
+    fn create(_: &Context<Self>) -> Self {
         Self {
             holder: NodeRef::default(),
             canvas: NodeRef::default(),
-            surface: (0.0, 1.0, false),
+            surface: Surface::default(),
+            is_in_view: false,
+            catch_up: None,
             drawing: Drawing::default(),
             is_painted: false,
             hovered: None,
             viewport: Viewport::WHOLE,
             tool: Tool::Look,
             drag: None,
-            observer: ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok(),
-            _on_resize: on_resize,
-            _listeners,
+            watcher: None,
         }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let CanvasProps { figure, moment, seek, act } = context.props();
         let frame = self.frame(figure);
+        if let Message::Press(_) | Message::CatchUp | Message::Scrolled(true) = message {
+            self.paint(context.props());
+        }
         if let (Message::Press(point), _) | (Message::Move(point), Some(_)) = (&message, self.drag) {
             self.drawing.time_at(*point).into_iter().for_each(|time| seek.emit(time));
         }
         match message {
             Message::Measure => {
-                let width = self
-                    .holder
-                    .cast::<Element>()
-                    .map_or(0.0, |holder| holder.get_bounding_client_rect().width().floor());
-                let surface = (
-                    width,
-                    browser::window().device_pixel_ratio(),
-                    browser::media(DARK).is_some_and(|query| query.matches()),
-                );
+                let Some((surface, is_in_view)) = self.holder.cast().as_ref().map(Surface::measure) else {
+                    return false;
+                };
+                self.is_in_view = is_in_view;
                 self.is_painted &= std::mem::replace(&mut self.surface, surface) == surface;
                 !self.is_painted
+            }
+            Message::Scrolled(is_in_view) => {
+                self.is_in_view = is_in_view;
+                false
+            }
+            Message::CatchUp => {
+                self.catch_up = None;
+                false
             }
             Message::Press(point) => {
                 self.drag = Some(Drag { from: point, to: point });
@@ -217,7 +236,7 @@ impl Component for Canvas {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (figure, link, width) = (&context.props().figure, context.link(), self.surface.0);
+        let (figure, link, width) = (&context.props().figure, context.link(), self.surface.width);
         let place = |event: &MouseEvent| [f64::from(event.offset_x()), f64::from(event.offset_y())];
         let is_pickable = self.hovered.as_ref().is_some_and(|target| target.pick.is_some());
         let is_gripping = self.tool != Tool::Look || self.viewport.zoom > 1.0;
@@ -261,34 +280,18 @@ impl Component for Canvas {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        let link = context.link();
         if is_first {
-            self.observer
-                .iter()
-                .zip(self.holder.cast::<Element>())
-                .for_each(|(observer, holder)| observer.observe(&holder));
-            context.link().send_message(Message::Measure);
+            let watch =
+                |holder| Watcher::new(&holder, link.callback(|()| Message::Measure), link.callback(Message::Scrolled));
+            self.watcher = self.holder.cast::<Element>().map(watch);
+            link.send_message(Message::Measure);
         }
-        let (CanvasProps { figure, moment, .. }, (width, ratio, _)) = (context.props(), self.surface);
-        if let Some(canvas) = self.canvas.cast::<HtmlCanvasElement>().filter(|_| !self.is_painted && width > 0.0) {
-            let frame = self.frame(figure);
-            self.viewport = self.viewport.panned([0.0; 2], frame);
-            self.drawing = figure.draw(&self.viewport.enlarged(frame), moment.as_ref());
-            if let Some(Drag { from, to }) = self.drag.filter(|_| self.tool != Tool::Look) {
-                let (ends, stroke) =
-                    ([from, to].map(|point| self.viewport.in_drawing(point)), Stroke::new(frame.theme.accent, 2.0));
-                self.drawing.shapes.push(Shape::Line(ends.to_vec(), stroke.dashed()));
-                self.drawing.shapes.push(Shape::Circle {
-                    centre: ends[1],
-                    radius: 9.0,
-                    fill: None,
-                    stroke: Some(stroke),
-                });
-            }
-            self.is_painted = paint(&canvas, &frame, ratio, self.viewport.origin, &self.drawing).is_ok();
+        if self.is_in_view {
+            self.paint(context.props());
+        } else if !self.is_painted && self.catch_up.is_none() {
+            let link = link.clone();
+            self.catch_up = Some(Timeout::new(UNSEEN_MILLISECONDS, move || link.send_message(Message::CatchUp)));
         }
-    }
-
-    fn destroy(&mut self, _: &Context<Self>) {
-        self.observer.iter().for_each(ResizeObserver::disconnect);
     }
 }

@@ -9,6 +9,7 @@ mod inputs;
 mod notices;
 mod player;
 mod stage;
+mod surface;
 mod tables;
 mod viewport;
 pub mod widgets;

@@ -17,7 +17,7 @@ use crate::web::protocol::{RunId, Watch};
 /// The next window is asked for when this many seconds on the wall are left.
 const LEAD: f64 = 4.0;
 /// While runs are being made, frames are at least this far apart, to leave the processors to the workers.
-const SPARING_MILLISECONDS: f64 = 30.0;
+const SPARING_MILLISECONDS: f64 = 60.0;
 const SLIDER_STEPS: f64 = 1000.0;
 /// A step is this many seconds on the wall.
 const STEP: f64 = 0.1;
