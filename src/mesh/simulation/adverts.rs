@@ -103,9 +103,9 @@ impl MeshSimulation {
         }
     }
 
-    fn list_tasks(&self, advert: &mut Advert, stage: usize) {
+    fn list_tasks(&mut self, advert: &mut Advert, stage: usize) {
         let is_finished = |key: u64| advert.acknowledged.as_ref().is_some_and(|known| known.covers(stage, key));
-        for task in self.ledger.tasks().filter(|task| task.stage == stage && !is_finished(task.key)) {
+        for task in self.ledger.begun(stage).filter(|task| !is_finished(task.key)) {
             match task.sites.iter().find(|site| site.replica == advert.from) {
                 Some(site) if site.is_whole => advert.whole.push(task.key),
                 Some(site) => advert.waiting.push((task.key, site.slots.clone())),

@@ -21,11 +21,11 @@ impl MeshSimulation {
     /// A replica gets one of a task's tuples.
     #[inline]
     pub(super) fn accept(&mut self, need: Need, id: ReplicaId, content: u32, watcher: &mut impl Watcher) {
-        let task = &mut self.ledger[need.task];
-        if !self.has_copies && !self.settings.stages[task.stage].gathers() {
+        if !self.has_copies && !self.settings.stages[self.ledger[need.task].stage].gathers() {
             return self.admit(need.task, id, digest(content), watcher);
         }
-        let replica = self.fleet.replica_mut(id);
+        self.ledger.begin(need.task);
+        let (task, replica) = (&mut self.ledger[need.task], self.fleet.replica_mut(id));
         let index = task.sites.iter().position(|site| site.replica == id).unwrap_or(task.sites.len());
         if index == task.sites.len() {
             if replica.gathering >= self.settings.routing.buffer {

@@ -68,6 +68,8 @@ pub struct Task {
     /// The replica, among those of its stage, that perfect knowledge has chosen for all its tuples.
     pub meeting: Option<u32>,
     pub sites: Vec<Site>,
+    /// Whether a replica has ever had a part of it.
+    is_begun: bool,
     holds: u32,
 }
 
@@ -101,6 +103,8 @@ pub struct Ledger {
     /// The places that are free. A task is written over the last one there, and so reuses its lists.
     spent: Vec<TaskId>,
     next_keys: Vec<u64>,
+    /// By stage, the tasks that have been begun, each with its key. Some may be spent by now.
+    begun: Vec<Vec<(TaskId, u64)>>,
 }
 
 impl Index<TaskId> for Ledger {
@@ -121,7 +125,7 @@ impl IndexMut<TaskId> for Ledger {
 
 impl Ledger {
     pub fn new(stages: usize) -> Self {
-        Self { tasks: Vec::new(), spent: Vec::new(), next_keys: vec![0; stages] }
+        Self { tasks: Vec::new(), spent: Vec::new(), next_keys: vec![0; stages], begun: vec![Vec::new(); stages] }
     }
 
     /// A task that its maker is about to hold.
@@ -136,6 +140,7 @@ impl Ledger {
         (task.is_closed, task.is_done, task.doom, task.cause, task.meeting) = (false, false, None, Cause::Unmet, None);
         task.needs.clear();
         task.sites.clear();
+        task.is_begun = false;
         *next_key += 1;
         id
     }
@@ -195,6 +200,31 @@ impl Ledger {
                 stack.extend(task.needs.iter().map(|need| need.task));
             }
         }
+    }
+
+    /// To be called when a replica gets a part of a task.
+    pub fn begin(&mut self, id: TaskId) {
+        let task = &mut self.tasks[id as usize];
+        if !std::mem::replace(&mut task.is_begun, true) {
+            let stage = task.stage;
+            self.begun[stage].push((id, task.key));
+            if self.begun[stage].len() > 2 * self.tasks.len() {
+                self.forget_spent(stage);
+            }
+        }
+    }
+
+    /// The tasks of a stage that a replica has, or had, a part of.
+    pub fn begun(&mut self, stage: usize) -> impl Iterator<Item = &Task> {
+        self.forget_spent(stage);
+        self.begun[stage].iter().map(|&(id, _)| &self.tasks[id as usize])
+    }
+
+    fn forget_spent(&mut self, stage: usize) {
+        self.begun[stage].retain(|&(id, key)| {
+            let task = &self.tasks[id as usize];
+            task.holds > 0 && (task.stage, task.key) == (stage, key)
+        });
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
