@@ -8,7 +8,9 @@ use crate::harness::{Page, example, link_to};
 async fn stop_holds_the_work_and_resume_finishes_it_with_the_same_bytes() {
     let document = example("kurose-figure5", &["replications=2000"]);
     let page = Page::open(&link_to(&document)).await;
-    page.press("Stop").await;
+    // On a busy machine the page holds this work by itself, and the button then resumes. So it is read and clicked at once.
+    let stop = "(button => button?.textContent == 'Stop' ? button.click() : button?.textContent)(document.querySelector('.progress button'))";
+    page.until("the work to stop", async || page.evaluate(stop).await == "Resume").await;
     page.settle().await;
     page.expect(".progress", "of 110,000 runs").await;
     page.press("Resume").await;
