@@ -64,6 +64,15 @@ pub enum Hosts {
 }
 
 impl Stage {
+    /// Whether each of `stages` is `first`, or gets anything from it.
+    pub fn fed_by(stages: &[Self], first: usize) -> Vec<bool> {
+        let mut is_fed = vec![false; stages.len()];
+        for index in first..stages.len() {
+            is_fed[index] = index == first || stages[index].inputs.iter().any(|&input| is_fed[input]);
+        }
+        is_fed
+    }
+
     pub fn pinned(&self) -> &[Node] {
         match &self.hosts {
             Hosts::Pinned(nodes) => nodes,

@@ -9,6 +9,7 @@ use crate::mesh::aodv::Datagram;
 use crate::mesh::carrier::Signal;
 use crate::mesh::metrics::Cause;
 use crate::mesh::routes::Deployment;
+use crate::mesh::settings::Stage;
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -251,13 +252,8 @@ impl MeshSimulation {
         if let [sink] = self.sinks[..] {
             return if self.routes.hops(sink, node).is_some() { Cause::NoReplica } else { Cause::NoRoute };
         }
-        let mut is_fed: Vec<bool> = (0..stages.len()).map(|index| index == stage).collect();
-        for index in stage..stages.len() {
-            is_fed[index] |= stages[index].inputs.iter().any(|&input| is_fed[input]);
-            if is_fed[index] && stages[index].is_sink() && self.routes.hops(index, node).is_some() {
-                return Cause::NoReplica;
-            }
-        }
-        Cause::NoRoute
+        let is_fed = Stage::fed_by(stages, stage);
+        let is_reached = self.sinks.iter().any(|&sink| is_fed[sink] && self.routes.hops(sink, node).is_some());
+        if is_reached { Cause::NoReplica } else { Cause::NoRoute }
     }
 }

@@ -5,7 +5,7 @@ use super::script::Emission;
 use super::{Event, Happening, MeshSimulation, Watcher, execution};
 use crate::mesh::metrics::Cause;
 use crate::mesh::routes::Deployment;
-use crate::mesh::settings::Role;
+use crate::mesh::settings::{Role, Stage};
 use crate::query::Arrivals;
 use crate::sim::{Purpose, Seed, Stream, Time};
 
@@ -15,6 +15,8 @@ pub struct Source {
     /// `None` if it is periodic.
     gaps: Option<Stream>,
     emitted: u64,
+    /// The sinks that it feeds, by their places among all.
+    sinks: Vec<usize>,
 }
 
 impl MeshSimulation {
@@ -22,7 +24,9 @@ impl MeshSimulation {
         for (index, stage) in self.settings.clone().stages.iter().enumerate() {
             let Role::Source(arrivals) = stage.role else { continue };
             let gaps = (arrivals == Arrivals::Poisson).then(|| seed.named_stream(Purpose::ARRIVALS, &stage.name));
-            self.sources.push(Source { stage: index, gaps, emitted: 0 });
+            let is_fed = Stage::fed_by(&self.settings.stages, index);
+            let sinks = (0..self.sinks.len()).filter(|&place| is_fed[self.sinks[place]]).collect();
+            self.sources.push(Source { stage: index, gaps, emitted: 0, sinks });
             if self.schedule_emission(self.sources.len() - 1) == Time::NEVER {
                 self.script.end(index);
             }
@@ -56,9 +60,9 @@ impl MeshSimulation {
         let (stages, sinks) = (&self.settings.stages, &self.sinks);
         self.routes.refresh(source, Deployment { stages, hosts: &self.fleet.hosts, world: &self.world });
         let bit = |place: usize| 1u64 << (place % 64);
-        let reached = (0..sinks.len()).filter(|&place| self.routes.hops(sinks[place], node).is_some());
+        let reached = self.sources[index].sinks.iter().filter(|&&place| self.routes.hops(sinks[place], node).is_some());
         let had_way = self.routes.onward(&stages[source], node).is_some();
-        let origin = Origin { marks: [epoch, time.0], sinks: reached.fold(0, |all, place| all | bit(place)), had_way };
+        let origin = Origin { marks: [epoch, time.0], sinks: reached.fold(0, |all, &place| all | bit(place)), had_way };
         let emission = Emission { source, tuple, time, next_time, origin };
         let task = self.script.emit(&emission, stages, &mut self.ledger, |task| {
             self.totals.expect(task, bit(sinks.partition_point(|&sink| sink < task.stage)));

@@ -48,6 +48,21 @@ fn results_are_counted_over_sinks_and_a_lost_branch_spares_the_other() {
 }
 
 #[test]
+fn a_missing_replica_is_blamed_only_if_the_tuples_own_sink_could_be_reached() {
+    let apart = query(
+        "{ name = 'F', inputs = ['a'], nodes = [12] }, { name = 'out', kind = 'sink', nodes = [20] },
+         { name = 'log', kind = 'sink', inputs = ['b'], nodes = [2] }",
+    );
+    let causes = |down: &[u32]| {
+        let outages: Vec<_> = down.iter().map(|node| format!("{{ node = {node}, from = 0, to = 50 }}")).collect();
+        let result = point(&apart, &[&format!("churn.outages=[{}]", outages.join(", "))]);
+        ["dropped_no_replica", "dropped_no_route"].map(|name| mean(&result, name))
+    };
+    assert_eq!(causes(&[12]), [50.0, 0.0]);
+    assert_eq!(causes(&[12, 15, 21]), [0.0, 50.0]);
+}
+
+#[test]
 fn partners_meet_where_the_summed_cost_is_least() {
     // Through node 7 it is 3 + 3 + 3 hops; through either source's own nearest, 1 + 5 + 5.
     let result = point(&join(), &[]);
