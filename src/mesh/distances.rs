@@ -43,6 +43,16 @@ impl Distances {
         world.links.receivers(node).iter().copied().find(|&neighbour| self.hops[neighbour as usize] == remaining)
     }
 
+    /// Whether the next update starts afresh.
+    pub fn is_blank(&self) -> bool {
+        self.hops.is_empty()
+    }
+
+    /// Whether it needs an update before it is read.
+    pub fn is_stale(&self) -> bool {
+        self.is_blank() || !self.touched.is_empty()
+    }
+
     /// To be called whenever a node or a link changes.
     #[inline]
     pub fn note(&mut self, change: Change) {
@@ -56,7 +66,7 @@ impl Distances {
     /// `ends` are nodes that are up, each after its own cost.
     pub fn update(&mut self, ends: &[(u32, Node)], world: &World, search: &mut Search) {
         // An end whose cost has changed affects most of the network.
-        if self.hops.is_empty() || self.ends != ends {
+        if self.is_blank() || self.ends != ends {
             self.hops.clear();
             self.hops.extend(world.states().iter().map(|&is_up| if is_up { UNREACHED } else { DOWN }));
             ends.clone_into(&mut self.ends);

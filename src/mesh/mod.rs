@@ -8,6 +8,7 @@ pub mod exact;
 pub mod journeys;
 mod lineage;
 pub mod metrics;
+pub mod paths;
 mod placement;
 pub mod planner;
 pub mod radio;

@@ -1,8 +1,6 @@
-//! The true fewest hops, at every instant: through the remaining operators, and to any one node.
+//! The true fewest hops, at every instant, through the remaining operators.
 //!
 //! The ideal protocol takes each hop from them. Under AODV they only choose the next replica.
-
-use std::collections::BTreeMap;
 
 use super::distances::{Distances, Search};
 use super::settings::Stage;
@@ -11,8 +9,6 @@ use crate::network::{Change, Node, World};
 
 /// What a branch of a fork counts if it has no way, so that the other branches are still served.
 const LOST_BRANCH: u32 = 1 << 20;
-/// The tables of `Paths` are forgotten when they hold more numbers than this.
-const MOST_KEPT: usize = 1 << 22;
 
 /// A query on a network.
 #[derive(Clone, Copy)]
@@ -135,39 +131,5 @@ impl Routes {
             front.dedup();
         }
         Some(first)
-    }
-}
-
-/// The fewest hops from every node to each node that has been asked for.
-#[derive(Clone, Debug, Default)]
-pub struct Paths(BTreeMap<Node, Distances>);
-
-impl Paths {
-    /// To be called whenever a node or a link changes.
-    pub fn forget(&mut self) {
-        self.0.clear();
-    }
-
-    fn to(&mut self, destination: Node, world: &World) -> &Distances {
-        if self.0.len() * world.nodes().len() > MOST_KEPT && !self.0.contains_key(&destination) {
-            self.0.pop_last();
-        }
-        self.0.entry(destination).or_insert_with(|| {
-            let (mut hops, end) = (Distances::default(), world.is_up(destination).then_some((0, destination)));
-            hops.update(end.as_slice(), world, &mut Search::default());
-            hops
-        })
-    }
-
-    pub fn knows(&self, destination: Node) -> bool {
-        self.0.contains_key(&destination)
-    }
-
-    pub fn hops(&mut self, from: Node, to: Node, world: &World) -> Option<u32> {
-        self.to(to, world).get(from)
-    }
-
-    pub fn next_hop(&mut self, from: Node, to: Node, world: &World) -> Option<Node> {
-        self.to(to, world).downhill(from, world)
     }
 }

@@ -1,7 +1,7 @@
 //! How long the ways through a placement are, with every node up.
 
 use crate::mesh::Settings;
-use crate::mesh::routes::Paths;
+use crate::mesh::paths::Paths;
 use crate::mesh::settings::Stage;
 use crate::network::{Node, World};
 use crate::sim::Run;

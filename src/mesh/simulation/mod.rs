@@ -161,7 +161,7 @@ impl MeshSimulation {
     fn change_world(&mut self, watcher: &mut impl Watcher) {
         let Some(change) = self.world.step(&self.settings.churn) else { return };
         self.routes.note(change);
-        self.sight.forget();
+        self.sight.note(change);
         self.stir();
         watcher.observe(self.now, Happening::Changed(change));
         let Change::Node { node, is_up } = change else { return };

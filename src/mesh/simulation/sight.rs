@@ -3,10 +3,10 @@
 use super::MeshSimulation;
 use super::costs::{Cost, Offer, Pricing, Way};
 use super::replicas::ReplicaId;
+use crate::mesh::paths::Paths;
 use crate::mesh::radio::Model;
-use crate::mesh::routes::Paths;
 use crate::mesh::settings::{Policy, Role};
-use crate::network::Node;
+use crate::network::{Change, Node};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sight {
@@ -17,8 +17,8 @@ pub struct Sight {
 
 impl Sight {
     /// To be called whenever a node or a link changes.
-    pub fn forget(&mut self) {
-        self.paths.forget();
+    pub fn note(&mut self, change: Change) {
+        self.paths.note(change);
         self.onward.clear();
     }
 }

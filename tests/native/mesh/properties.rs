@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use headwater::mesh::distances::{Distances, Search};
+use headwater::mesh::paths::Paths;
 use headwater::mesh::simulation::{Happening, MeshSimulation};
 use headwater::network::World;
 use headwater::sim::{Simulation, Time};
@@ -103,6 +104,21 @@ proptest! {
                 if world.next_time() < Time::NEVER {
                     world.step(churn).into_iter().for_each(|change| distances.note(change));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn paths_are_the_shortest_however_long_ago_they_were_asked_for(text in scenarios()) {
+        let text = changed(&text, &["network.random={ nodes = 48, width = 800, height = 800 }"]);
+        let (mut world, churn, mut paths) = (start(&text).world().clone(), &settings(&text).0.churn, Paths::default());
+        for step in 0..30 {
+            // The way to a node is asked for after as many changes as its number.
+            for to in [1, 2, 9].into_iter().filter(|to| step % to == 0) {
+                prop_assert_eq!(world.nodes().map(|from| paths.hops(from, to, &world)).collect::<Vec<_>>(), relaxed(&[(0, to)], &world));
+            }
+            if world.next_time() < Time::NEVER {
+                world.step(churn).into_iter().for_each(|change| paths.note(change));
             }
         }
     }
