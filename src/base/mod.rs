@@ -17,5 +17,5 @@ pub use entry::Entry;
 pub(crate) use entry::choices;
 pub use order::Order;
 pub use path::Path;
-pub use prefetch::{prefetch, prefetch_front};
+pub use prefetch::{prefetch, prefetch_start};
 pub use problem::{Problem, Problems, Refusal};

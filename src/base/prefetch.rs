@@ -1,7 +1,5 @@
 //! Hints that let the processor fetch memory while it does other work. They change no result.
 
-use std::collections::VecDeque;
-
 /// The bytes in a line of the processor's cache.
 const LINE: usize = 64;
 
@@ -11,10 +9,10 @@ pub fn prefetch<T: ?Sized>(value: &T) {
     prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value), align_of_val(value));
 }
 
-/// Asks for the place of a queue's first item, which may have yet to come.
+/// Asks for so many lines, from the one that a value starts in.
 #[inline(always)]
-pub fn prefetch_front<T>(queue: &VecDeque<T>) {
-    prefetch_bytes(queue.as_slices().0.as_ptr().cast(), size_of::<T>(), align_of::<T>());
+pub fn prefetch_start<T: ?Sized>(value: &T, lines: usize) {
+    prefetch_bytes(std::ptr::from_ref(value).cast(), lines * LINE, LINE);
 }
 
 #[inline(always)]

@@ -1,13 +1,15 @@
 //! The timers of all routers.
 //!
-//! Most are set one hello interval ahead, and so fall due in the order in which they were set. Those wait in a plain
-//! queue, whose cost does not grow with the number of nodes as a heap's does.
+//! Most wakes are set one hello interval ahead, and so fall due in the order in which they were set. Those wait in a
+//! plain queue.
 
 use std::collections::VecDeque;
 
-use super::aodv::Message;
+use slab::Slab;
+
+use super::aodv::{Constants, Message};
 use crate::network::Node;
-use crate::sim::{EventQueue, Time};
+use crate::sim::{Calendar, Time};
 
 #[derive(Clone, Debug)]
 pub enum Timer {
@@ -20,28 +22,41 @@ pub enum Timer {
 pub struct Timers {
     usual_wait: Time,
     usual_wakes: VecDeque<(Time, Node)>,
-    other_wakes: EventQueue<Node>,
-    releases: EventQueue<(Node, Message)>,
+    other_wakes: Calendar<Node>,
+    /// Each with the key of its message.
+    releases: Calendar<(Node, u32)>,
+    messages: Slab<Message>,
     next_time: Time,
 }
 
 impl Timers {
-    pub fn new(usual_wait: Time) -> Self {
-        let (other_wakes, releases) = Default::default();
-        Self { usual_wait, usual_wakes: VecDeque::new(), other_wakes, releases, next_time: Time::NEVER }
+    pub fn new(routers: usize, constants: Option<&Constants>) -> Self {
+        let (routers, usual_wait, longest_wait, jitter) = constants
+            .map_or_else(Default::default, |aodv| (routers, aodv.hello_interval, aodv.hello_lifetime, aodv.jitter));
+        Self {
+            usual_wait,
+            usual_wakes: VecDeque::new(),
+            other_wakes: Calendar::new(routers, longest_wait),
+            // Only the front of a flood waits at one time.
+            releases: Calendar::new(routers / 20, jitter),
+            messages: Slab::new(),
+            next_time: Time::NEVER,
+        }
     }
 
+    #[inline]
     pub fn wake_at(&mut self, now: Time, time: Time, node: Node) {
         if time == now + self.usual_wait {
             self.usual_wakes.push_back((time, node));
         } else {
-            self.other_wakes.schedule(time, node);
+            self.other_wakes.schedule(now, time, node);
         }
         self.next_time = self.next_time.min(time);
     }
 
-    pub fn release_at(&mut self, time: Time, node: Node, message: Message) {
-        self.releases.schedule(time, (node, message));
+    #[inline]
+    pub fn release_at(&mut self, now: Time, time: Time, node: Node, message: Message) {
+        self.releases.schedule(now, time, (node, self.messages.insert(message) as u32));
         self.next_time = self.next_time.min(time);
     }
 
@@ -50,25 +65,26 @@ impl Timers {
         self.next_time
     }
 
-    /// The node that will probably be woken after so many others.
+    /// The two nodes of which one will probably be woken next.
     #[inline]
-    pub fn upcoming(&self, others: usize) -> Option<Node> {
-        self.usual_wakes.get(others).map(|wake| wake.1)
+    pub fn next_woken(&self) -> [Option<Node>; 2] {
+        [self.usual_wakes.front().map(|wake| wake.1), self.other_wakes.peek()]
     }
 
-    /// The next node that will be woken out of that order.
+    /// The node that will probably broadcast next.
     #[inline]
-    pub fn upcoming_other(&self) -> Option<Node> {
-        self.other_wakes.peek().copied()
+    pub fn next_released(&self) -> Option<Node> {
+        self.releases.peek().map(|release| release.0)
     }
 
     /// The timer that is due at `next_time`.
+    #[inline]
     pub fn pop(&mut self) -> Option<(Node, Timer)> {
         let now = self.next_time;
-        let wake = self.usual_wakes.pop_front_if(|wake| wake.0 == now).or_else(|| self.other_wakes.pop_until(now));
-        let due = match wake {
+        let due = match self.usual_wakes.pop_front_if(|wake| wake.0 == now) {
             Some((_, node)) => Some((node, Timer::Wake)),
-            None => self.releases.pop_until(now).map(|(_, (node, message))| (node, Timer::Release(message))),
+            None if self.other_wakes.next_time() == now => self.other_wakes.pop().map(|node| (node, Timer::Wake)),
+            None => self.releases.pop().map(|(node, key)| (node, Timer::Release(self.messages.remove(key as usize)))),
         };
         let usual = self.usual_wakes.front().map_or(Time::NEVER, |wake| wake.0);
         self.next_time = usual.min(self.other_wakes.next_time()).min(self.releases.next_time());

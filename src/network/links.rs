@@ -105,8 +105,7 @@ impl Links {
     pub fn can_lose(&self) -> bool {
         match &self.moving {
             Some(moving) => {
-                let at_any_distance = moving.mobility.quality.link(Stated::default(), None, None);
-                at_any_distance.is_none_or(|link| link.delivery < 1.0)
+                moving.mobility.quality.at_any_distance().is_none_or(|delivery| delivery < 1.0)
                     || moving.mobility.lasting.iter().any(|arc| arc.2 < 1.0)
             }
             None => self.network.arcs().any(|(_, _, link)| link.delivery < 1.0),
@@ -122,10 +121,9 @@ impl Links {
                 deliveries
             })[from as usize][index];
         };
-        let to = moving.receivers[from as usize][index];
-        moving.lasting(from, to).unwrap_or_else(|| {
-            let link =
-                moving.mobility.quality.link(Stated::default(), self.position(from, now), self.position(to, now));
+        let (to, quality) = (moving.receivers[from as usize][index], &moving.mobility.quality);
+        moving.lasting(from, to).or(quality.at_any_distance()).unwrap_or_else(|| {
+            let link = quality.link(Stated::default(), self.position(from, now), self.position(to, now));
             link.map_or(0.0, |link| link.delivery)
         })
     }

@@ -47,9 +47,13 @@ impl Quality {
     pub fn link(&self, stated: Stated, from: Option<Position>, to: Option<Position>) -> Option<Link> {
         let by_distance =
             || from.zip(to).map(|(from, to)| self.delivery_at(libm::hypot(to[0] - from[0], to[1] - from[1])));
-        let delivery =
-            stated.delivery.or_else(|| if let [(_, only)] = self.curve[..] { Some(only) } else { by_distance() })?;
+        let delivery = stated.delivery.or(self.at_any_distance()).or_else(by_distance)?;
         Some(Link { rate: stated.rate.or(self.rate), delivery })
+    }
+
+    /// The delivery, unless it is a curve.
+    pub fn at_any_distance(&self) -> Option<f64> {
+        if let [(_, only)] = self.curve[..] { Some(only) } else { None }
     }
 
     fn delivery_at(&self, distance: f64) -> f64 {

@@ -1,8 +1,9 @@
 //! Finds the pairs of nodes that are within radio range of each other.
 
-use std::collections::BTreeMap;
+use hashbrown::HashTable;
 
 use super::{Node, Position};
+use crate::sim::mix;
 
 /// Without this allowance, rounding would drop some links of a grid whose spacing is the range.
 pub const ALLOWANCE: f64 = 1.0 + 1e-9;
@@ -11,6 +12,13 @@ pub const ALLOWANCE: f64 = 1.0 + 1e-9;
 pub fn is_within([east, south]: Position, range: f64) -> bool {
     let reach = range * ALLOWANCE;
     east * east + south * south <= reach * reach
+}
+
+/// A square with the side of the range, by the bits of its column and its row, and the nodes in it.
+type Cell = ([u64; 2], Vec<(Node, Position)>);
+
+fn hash([column, row]: [u64; 2]) -> u64 {
+    mix(mix(0, column), row)
 }
 
 /// Calls `link` once for each pair no further apart than `range`, and stops at its first error.
@@ -23,22 +31,25 @@ pub fn pairs_within<E>(
     // The cells stay floats, which cannot overflow; neighbours that round to the same cell are visited once.
     let cell = |coordinate: f64, step: f64| ((coordinate / reach).floor() + step + 0.0).to_bits();
     let around = |coordinate: f64| {
-        let mut cells = vec![cell(coordinate, -1.0), cell(coordinate, 0.0), cell(coordinate, 1.0)];
-        cells.dedup();
-        cells
+        let cells = [-1.0, 0.0, 1.0].map(|step| cell(coordinate, step));
+        (0..3).filter(move |&index| index == 0 || cells[index] != cells[index - 1]).map(move |index| cells[index])
     };
-    let mut cells: BTreeMap<(u64, u64), Vec<(Node, Position)>> = BTreeMap::new();
+    let mut cells: HashTable<Cell> = HashTable::new();
     for (node, position) in (0..).zip(positions) {
         let Some([x, y]) = *position else { continue };
         let rows = around(y);
-        for key in around(x).into_iter().flat_map(|column| rows.iter().map(move |&row| (column, row))) {
-            for &(other, [other_x, other_y]) in cells.get(&key).into_iter().flatten() {
+        for key in around(x).flat_map(|column| rows.clone().map(move |row| [column, row])) {
+            for &(other, [other_x, other_y]) in
+                cells.find(hash(key), |cell| cell.0 == key).map_or(&[][..], |cell| &cell.1)
+            {
                 if is_within([x - other_x, y - other_y], range) {
                     link(other, node)?;
                 }
             }
         }
-        cells.entry((cell(x, 0.0), cell(y, 0.0))).or_default().push((node, [x, y]));
+        let key = [cell(x, 0.0), cell(y, 0.0)];
+        let own = cells.entry(hash(key), |cell| cell.0 == key, |cell| hash(cell.0)).or_insert((key, Vec::new()));
+        own.into_mut().1.push((node, [x, y]));
     }
     Ok(())
 }

@@ -29,11 +29,6 @@ impl<Event> EventQueue<Event> {
         self.heap.peek().map_or(Time::NEVER, |next| next.time)
     }
 
-    /// The next event.
-    pub fn peek(&self) -> Option<&Event> {
-        self.heap.peek().map(|next| &next.event)
-    }
-
     /// The next event, if it is due by `time`.
     pub fn pop_until(&mut self, time: Time) -> Option<(Time, Event)> {
         if self.heap.peek()?.time > time {

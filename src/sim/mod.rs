@@ -1,6 +1,7 @@
-//! What the simulations share: time, the event queue, random streams, statistics and the shape of their outcomes.
+//! What the simulations share: time, the event queues, random streams, statistics and the shape of their outcomes.
 
 mod cache;
+mod calendar;
 mod events;
 mod histogram;
 mod outcome;
@@ -8,12 +9,14 @@ mod random;
 pub mod run;
 mod statistics;
 mod time;
+mod wheel;
 
 pub use cache::Cache;
+pub use calendar::Calendar;
 pub use events::EventQueue;
 pub use histogram::Histogram;
 pub use outcome::{Analytic, Measure, Record, Solution, Status, Unit};
-pub use random::{Purpose, Seed, Stream};
+pub use random::{Purpose, Seed, Stream, mix};
 pub use run::Run;
 pub use statistics::Summary;
 pub use time::Time;

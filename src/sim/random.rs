@@ -47,7 +47,7 @@ fn key(name: &str) -> u64 {
 }
 
 /// Folds `value` into `state` with the finaliser of SplitMix64.
-fn mix(state: u64, value: u64) -> u64 {
+pub fn mix(state: u64, value: u64) -> u64 {
     let z = state.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ value;
     let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

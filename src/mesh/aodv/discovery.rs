@@ -1,7 +1,7 @@
 //! Looking for a route, and holding datagrams meanwhile (RFC 3561, sections 6.3 and 6.4).
 
 use super::constants::times;
-use super::{Action, Constants, Datagram, Message, Request, Router, Turn};
+use super::{Action, Constants, Datagram, Message, Outbox, Request, Router, Turn};
 use crate::mesh::metrics::Cause;
 use crate::network::Node;
 use crate::sim::Time;
@@ -24,7 +24,7 @@ fn ring(ttl: u32, constants: &Constants) -> u32 {
 
 impl<T: Copy> Router<T> {
     /// Keeps a datagram that has no route, and starts to look for one. A full buffer drops its oldest.
-    pub(super) fn hold(&mut self, datagram: Datagram<T>, turn: &mut Turn<T>) {
+    pub(super) fn hold(&mut self, datagram: Datagram<T>, turn: &mut Turn<impl Outbox<T>>) {
         let (now, constants, destination) = (turn.now, turn.constants, datagram.destination);
         self.buffer.push_back((now + constants.buffer_time, datagram));
         if self.buffer.len() > constants.buffer
@@ -46,7 +46,7 @@ impl<T: Copy> Router<T> {
     }
 
     /// Drops all that waits for a route.
-    pub fn abandon(&mut self, turn: &mut Turn<T>) {
+    pub fn abandon(&mut self, turn: &mut Turn<impl Outbox<T>>) {
         self.discoveries.clear();
         for (_, datagram) in std::mem::take(&mut self.buffer) {
             self.act(Action::Drop(datagram.cargo, Cause::NodeDown), turn);
@@ -54,7 +54,7 @@ impl<T: Copy> Router<T> {
     }
 
     /// Ends the searches for which there is now a route, however it was learnt, and sends what waited for them.
-    pub(super) fn release(&mut self, turn: &mut Turn<T>) {
+    pub(super) fn release(&mut self, turn: &mut Turn<impl Outbox<T>>) {
         let searches = self.discoveries.len();
         self.discoveries.retain(|discovery| self.table.valid(discovery.destination, turn.now).is_none());
         if self.discoveries.len() < searches {
@@ -65,10 +65,7 @@ impl<T: Copy> Router<T> {
     }
 
     /// Sends the requests that are due, gives up where that is due, and tells when to look again.
-    pub(super) fn tend_discoveries(&mut self, turn: &mut Turn<T>) -> Time {
-        if self.discoveries.is_empty() {
-            return Time::NEVER;
-        }
+    pub(super) fn tend_discoveries(&mut self, turn: &mut Turn<impl Outbox<T>>) -> Time {
         while let Some((_, datagram)) = self.buffer.pop_front_if(|(expires, _)| *expires <= turn.now) {
             self.act(Action::Drop(datagram.cargo, Cause::NoRoute), turn);
         }
@@ -80,12 +77,14 @@ impl<T: Copy> Router<T> {
     }
 
     /// Takes a search's next step, and tells whether it goes on.
-    fn search(&mut self, discovery: &mut Discovery, turn: &mut Turn<T>) -> bool {
+    fn search(&mut self, discovery: &mut Discovery, turn: &mut Turn<impl Outbox<T>>) -> bool {
         let (now, constants, Discovery { destination, ttl, .. }) = (turn.now, turn.constants, *discovery);
         if discovery.floods > constants.rreq_retries {
             self.buffer.retain(|(_, datagram)| {
                 let is_lost = datagram.destination == destination;
-                turn.actions.extend(is_lost.then_some((self.node, Action::Drop(datagram.cargo, Cause::NoRoute))));
+                if is_lost {
+                    turn.outbox.put(now, self.node, Action::Drop(datagram.cargo, Cause::NoRoute));
+                }
                 !is_lost
             });
             return false;

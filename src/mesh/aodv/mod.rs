@@ -7,6 +7,7 @@ mod constants;
 mod discovery;
 mod maintenance;
 mod messages;
+mod neighbours;
 mod replies;
 mod route;
 mod table;
@@ -18,10 +19,11 @@ pub use messages::{Datagram, Message, Reply, Request, Sequence};
 pub use route::{Precursors, Route};
 
 use super::metrics::Cause;
-use crate::base::prefetch;
+use crate::base::{prefetch, prefetch_start};
 use crate::network::Node;
 use crate::sim::{Stream, Time};
 use discovery::Discovery;
+use neighbours::Neighbours;
 use table::Table;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,12 +40,16 @@ pub enum Action<T> {
     WakeAt(Time),
 }
 
+/// Takes a router's answers, each with its node.
+pub trait Outbox<T> {
+    fn put(&mut self, now: Time, node: Node, action: Action<T>);
+}
+
 /// What every call to a router is given.
-pub struct Turn<'a, T> {
+pub struct Turn<'a, O> {
     pub now: Time,
     pub constants: &'a Constants,
-    /// Takes the router's answers, each with its node.
-    pub actions: &'a mut VecDeque<(Node, Action<T>)>,
+    pub outbox: &'a mut O,
 }
 
 /// The times of the last messages of one kind, to keep them below so many a second.
@@ -70,32 +76,34 @@ pub struct Router<T> {
     /// The neighbours that a reply could not reach, each with the time at which it is trusted again.
     blacklist: Vec<(Time, Node)>,
     discoveries: Vec<Discovery>,
-    table: Table,
-    /// The earliest time that it has asked to be woken at.
-    alarm: Time,
     node: Node,
+    request_id: u32,
     sequence: Sequence,
-    next_hello: Time,
+    table: Table,
     /// Until when it counts as part of an active route.
     active_until: Time,
+    /// The earliest time that it has asked to be woken at.
+    alarm: Time,
+    next_hello: Time,
+    neighbours: Neighbours,
     jitter: Stream,
     /// The originator and id of recent requests, oldest first, each with the time at which it is forgotten.
     seen: VecDeque<(Time, Node, u32)>,
     /// What waits for a route, oldest first, each with the time at which it is given up.
     buffer: VecDeque<(Time, Datagram<T>)>,
-    request_id: u32,
     requests: RateLimit,
     errors: RateLimit,
 }
 
 impl<T: Copy> Router<T> {
-    pub fn new(node: Node, mut jitter: Stream, turn: &mut Turn<T>) -> Self {
+    pub fn new(node: Node, mut jitter: Stream, turn: &mut Turn<impl Outbox<T>>) -> Self {
         // Nodes are not switched on in step, so their hellos are not either.
         let phase = Time((turn.constants.hello_interval.0 as f64 * jitter.uniform()) as u64);
         let mut router = Self {
             node,
             sequence: 1,
             table: Table::new(),
+            neighbours: Neighbours::default(),
             alarm: Time::NEVER,
             next_hello: if turn.constants.hello == Hello::None { Time::NEVER } else { turn.now + phase },
             active_until: Time::ZERO,
@@ -113,16 +121,16 @@ impl<T: Copy> Router<T> {
     }
 
     /// Sends a datagram of this node's own, to another node.
-    pub fn send(&mut self, datagram: Datagram<T>, turn: &mut Turn<T>) {
+    pub fn send(&mut self, datagram: Datagram<T>, turn: &mut Turn<impl Outbox<T>>) {
         if !self.forward(datagram, turn) {
             self.hold(datagram, turn);
         }
     }
 
     /// Section 6.2: each use of a route prolongs it, and the way back too.
-    pub fn receive_datagram(&mut self, from: Node, datagram: Datagram<T>, turn: &mut Turn<T>) {
+    pub fn receive_datagram(&mut self, from: Node, datagram: Datagram<T>, turn: &mut Turn<impl Outbox<T>>) {
         if let Some(route) = self.table.find(from) {
-            route.last_heard = turn.now;
+            self.neighbours.hear(route.seat, turn.now);
             if route.is_valid(turn.now) {
                 self.active_until = turn.now + turn.constants.active_route_timeout;
                 route.prolong(self.active_until);
@@ -140,7 +148,7 @@ impl<T: Copy> Router<T> {
     }
 
     #[inline]
-    pub fn receive(&mut self, from: Node, message: &Message, turn: &mut Turn<T>) {
+    pub fn receive(&mut self, from: Node, message: &Message, turn: &mut Turn<impl Outbox<T>>) {
         if !matches!(message, Message::Hello(_)) {
             self.hear(from, turn.now);
         }
@@ -156,31 +164,37 @@ impl<T: Copy> Router<T> {
     }
 
     /// Asks for the memory that any message will need.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_to_receive(&self) {
-        prefetch(&self.blacklist);
-        self.table.prefetch_neighbours();
+        prefetch_start(self, 4);
     }
 
-    /// Once that has come, asks for what this message will need.
-    #[inline]
-    pub fn prefetch_for(&self, from: Node, message: &Message) {
-        self.table.prefetch_entry(from);
-        if let Message::Request(_) = message {
-            prefetch(self);
-        }
+    /// Once that has come, asks for the route to a node.
+    #[inline(always)]
+    pub fn prefetch_route(&self, destination: Node) {
+        self.table.prefetch_entry(destination);
     }
 
-    /// Once the router itself has come, asks for what `wake` will need.
-    #[inline]
+    /// Asks for what else a request will need.
+    #[inline(always)]
+    pub fn prefetch_for_request(&self) {
+        prefetch(&self.seen);
+    }
+
+    /// Asks for the memory that `wake` will need.
+    #[inline(always)]
     pub fn prefetch_to_wake(&self) {
-        prefetch(self.table.neighbours());
+        prefetch_start(self, 6);
     }
 
     /// Does whatever is due.
-    pub fn wake(&mut self, turn: &mut Turn<T>) {
+    pub fn wake(&mut self, turn: &mut Turn<impl Outbox<T>>) {
         if turn.now >= self.alarm {
-            let next = self.tend_neighbours(turn).min(self.tend_discoveries(turn)).min(self.tend_hello(turn));
+            let mut next = self.tend_neighbours(turn);
+            if !self.discoveries.is_empty() {
+                next = next.min(self.tend_discoveries(turn));
+            }
+            next = next.min(self.tend_hello(turn));
             self.alarm = Time::NEVER;
             self.wake_by(next, turn);
         }
@@ -199,7 +213,7 @@ impl<T: Copy> Router<T> {
 
     /// Whether there was a route.
     #[inline]
-    fn forward(&mut self, datagram: Datagram<T>, turn: &mut Turn<T>) -> bool {
+    fn forward(&mut self, datagram: Datagram<T>, turn: &mut Turn<impl Outbox<T>>) -> bool {
         let Some(next_hop) = self.keep_active(datagram.destination, turn) else { return false };
         if next_hop != datagram.destination {
             self.keep_active(next_hop, turn);
@@ -210,7 +224,7 @@ impl<T: Copy> Router<T> {
 
     /// Prolongs the route to `destination` if it is valid, and gives its next hop.
     #[inline]
-    fn keep_active(&mut self, destination: Node, turn: &Turn<T>) -> Option<Node> {
+    fn keep_active(&mut self, destination: Node, turn: &Turn<impl Outbox<T>>) -> Option<Node> {
         let route = self.table.valid(destination, turn.now)?;
         self.active_until = turn.now + turn.constants.active_route_timeout;
         route.prolong(self.active_until);
@@ -218,24 +232,24 @@ impl<T: Copy> Router<T> {
     }
 
     #[inline]
-    fn entry(&mut self, destination: Node, turn: &Turn<T>) -> &mut Route {
+    fn entry(&mut self, destination: Node, turn: &Turn<impl Outbox<T>>) -> &mut Route {
         self.table.entry(destination, turn.now, turn.constants.delete_period)
     }
 
-    #[inline]
-    fn act(&self, action: Action<T>, turn: &mut Turn<T>) {
-        turn.actions.push_back((self.node, action));
+    #[inline(always)]
+    fn act(&self, action: Action<T>, turn: &mut Turn<impl Outbox<T>>) {
+        turn.outbox.put(turn.now, self.node, action);
     }
 
     /// Any broadcast does the work of a hello (section 6.9). Without the jitter, the copies of a flood would collide.
-    fn broadcast(&mut self, message: Message, turn: &mut Turn<T>) {
+    fn broadcast(&mut self, message: Message, turn: &mut Turn<impl Outbox<T>>) {
         self.next_hello = self.next_hello.max(turn.now + turn.constants.hello_interval);
         let delay = Time((turn.constants.jitter.0 as f64 * self.jitter.uniform()) as u64);
         self.act(Action::Broadcast(turn.now + delay, message), turn);
     }
 
     #[inline]
-    fn wake_by(&mut self, time: Time, turn: &mut Turn<T>) {
+    fn wake_by(&mut self, time: Time, turn: &mut Turn<impl Outbox<T>>) {
         if time < self.alarm {
             self.alarm = time;
             self.act(Action::WakeAt(time), turn);

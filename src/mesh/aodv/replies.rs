@@ -1,7 +1,7 @@
 //! Passing on requests, and answering them (RFC 3561, sections 6.5 to 6.7).
 
 use super::constants::times;
-use super::{Action, Message, Precursors, Reply, Request, Route, Router, Turn};
+use super::{Action, Message, Outbox, Precursors, Reply, Request, Route, Router, Turn};
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -15,7 +15,7 @@ impl Route {
 
 impl<T: Copy> Router<T> {
     /// Section 6.5.
-    pub(super) fn receive_request(&mut self, from: Node, request: Request, turn: &mut Turn<T>) {
+    pub(super) fn receive_request(&mut self, from: Node, request: Request, turn: &mut Turn<impl Outbox<T>>) {
         let (now, constants, Request { originator, destination, .. }) = (turn.now, turn.constants, request);
         self.blacklist.retain(|&(until, _)| now < until);
         if self.blacklist.iter().any(|&(_, neighbour)| neighbour == from) {
@@ -27,6 +27,7 @@ impl<T: Copy> Router<T> {
         }
         let hops = request.hops + 1;
         let lifetime = times(2, constants.net_traversal_time) - times(2 * hops, constants.node_traversal_time);
+        self.table.note_relay(from);
         let back = self.entry(originator, turn);
         back.offer(request.originator_sequence, from, hops, now + lifetime.max(Time(1)));
         if !back.is_valid(now) {
@@ -60,10 +61,11 @@ impl<T: Copy> Router<T> {
 
     /// Section 6.7. The RFC drops a reply that tells this node nothing new, which leaves the originator without an
     /// answer that exists. Here the node passes on the route that it has.
-    pub(super) fn receive_reply(&mut self, from: Node, reply: Reply, turn: &mut Turn<T>) {
+    pub(super) fn receive_reply(&mut self, from: Node, reply: Reply, turn: &mut Turn<impl Outbox<T>>) {
         let (now, timeout) = (turn.now, turn.constants.active_route_timeout);
         self.entry(from, turn).meet(now + timeout);
         if reply.destination != self.node {
+            self.table.note_relay(from);
             self.entry(reply.destination, turn).offer(reply.sequence, from, reply.hops + 1, now + reply.lifetime);
             if let Some(back) = self.table.valid(reply.originator, now) {
                 back.prolong(now + timeout);
@@ -76,7 +78,7 @@ impl<T: Copy> Router<T> {
     ///
     /// After PATH_DISCOVERY_TIME only the id's height is kept. If it were forgotten, as the RFC allows, the late copies
     /// of a flood on a slow radio would multiply without end.
-    fn has_seen(&mut self, Request { originator, id, .. }: Request, turn: &Turn<T>) -> bool {
+    fn has_seen(&mut self, Request { originator, id, .. }: Request, turn: &Turn<impl Outbox<T>>) -> bool {
         while let Some((_, originator, id)) = self.seen.pop_front_if(|seen| seen.0 <= turn.now) {
             let route = self.entry(originator, turn);
             route.old_requests = route.old_requests.max(id);
@@ -91,7 +93,7 @@ impl<T: Copy> Router<T> {
 
     /// Sends this node's route to `destination` towards `originator`, and notes who will depend on whom (sections
     /// 6.6.2 and 6.7).
-    fn offer_route(&mut self, destination: Node, originator: Node, turn: &mut Turn<T>) {
+    fn offer_route(&mut self, destination: Node, originator: Node, turn: &mut Turn<impl Outbox<T>>) {
         let now = turn.now;
         let Some(upstream) = self.table.valid(originator, now).map(|back| back.next_hop) else { return };
         let Some(route) = self.table.valid(destination, now).filter(|route| route.is_confirmed) else { return };
@@ -105,7 +107,7 @@ impl<T: Copy> Router<T> {
         self.send_reply(reply, turn);
     }
 
-    fn send_reply(&mut self, reply: Reply, turn: &mut Turn<T>) {
+    fn send_reply(&mut self, reply: Reply, turn: &mut Turn<impl Outbox<T>>) {
         if let Some(next_hop) = self.table.valid(reply.originator, turn.now).map(|back| back.next_hop) {
             self.act(Action::Unicast(next_hop, Message::Reply(reply)), turn);
         }

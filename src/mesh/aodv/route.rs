@@ -6,6 +6,7 @@
 //! number; and no node has a route to itself.
 
 use super::messages::Sequence;
+use super::neighbours::Seat;
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -46,8 +47,8 @@ pub struct Route {
     /// The destination's requests up to this id are over.
     pub old_requests: u32,
     pub last_hello: Time,
-    /// When a frame last came straight from it.
-    pub last_heard: Time,
+    /// `None` unless the destination is a neighbour.
+    pub seat: Option<Seat>,
 }
 
 impl Route {

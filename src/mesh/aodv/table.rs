@@ -1,55 +1,43 @@
-//! The route table. Neighbours stand apart from the rest, since most messages concern only them.
-
-use smallvec::SmallVec;
+//! The route table: a hash table with linear probing, which is never more than half full.
+//!
+//! An entry's likely place follows from its destination alone, so it can be fetched ahead of time. A general hash table
+//! must first read an index, which in a large network is as far from the processor as the entry.
 
 use super::Route;
 use crate::base::{Order, prefetch};
 use crate::network::Node;
 use crate::sim::Time;
 
-/// Some of the entries, in the order of their destinations.
-#[derive(Clone, Debug, Default)]
-struct Section {
-    /// They stand apart from the routes so that a search reads little memory.
-    destinations: SmallVec<[Node; 12]>,
-    routes: Vec<Route>,
-}
-
-impl Section {
-    #[inline(always)]
-    fn search(&self, destination: Node) -> Option<usize> {
-        match &self.destinations[..] {
-            few if few.len() <= 16 => few.iter().position(|&other| other == destination),
-            many => many.binary_search(&destination).ok(),
-        }
-    }
-
-    fn insert(&mut self, route: Route) -> &mut Route {
-        let index = self.destinations.partition_point(|&other| other < route.destination);
-        self.destinations.insert(index, route.destination);
-        self.routes.insert_mut(index, route)
-    }
-
-    fn remove(&mut self, destination: Node) -> Option<Route> {
-        let index = self.search(destination)?;
-        self.destinations.remove(index);
-        Some(self.routes.remove(index))
-    }
-}
+/// The destination of a free slot.
+const NOBODY: Node = Node::MAX;
+const FIRST_SLOTS: usize = 8;
 
 #[derive(Clone, Debug)]
-#[repr(C)]
 pub struct Table {
-    /// The nodes that have said hello, and not been silent for too long since.
-    neighbours: Section,
-    others: Section,
-    /// With so many entries, the next one sets off a search for some to forget.
-    room: usize,
+    /// Their number is a power of two.
+    slots: Box<[Route]>,
+    count: usize,
+    /// The `bit` of every neighbour that a valid route to another node may lead through.
+    relays: u64,
+}
+
+/// Its high bits differ among nodes whose numbers are close.
+#[inline(always)]
+fn hash(node: Node) -> u32 {
+    node.wrapping_mul(0x9e37_79b9)
+}
+
+fn bit(node: Node) -> u64 {
+    1 << (hash(node) >> 26)
+}
+
+fn free_slots(count: usize) -> Box<[Route]> {
+    vec![Route { destination: NOBODY, ..Route::default() }; count].into()
 }
 
 impl Table {
     pub fn new() -> Self {
-        Self { neighbours: Section::default(), others: Section::default(), room: 4 }
+        Self { slots: free_slots(FIRST_SLOTS), count: 0, relays: 0 }
     }
 
     #[inline]
@@ -65,84 +53,165 @@ impl Table {
     /// The entry for `destination`, as it stands.
     #[inline(always)]
     pub fn find(&mut self, destination: Node) -> Option<&mut Route> {
-        match self.neighbours.search(destination) {
-            Some(index) => Some(&mut self.neighbours.routes[index]),
-            None => self.others.search(destination).map(|index| &mut self.others.routes[index]),
-        }
+        self.look_up(destination).map(|index| &mut self.slots[index])
     }
 
     /// The entry for `destination`; a new one is invalid.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, destination: Node, now: Time, delete_period: Time) -> &mut Route {
-        if let Some(index) = self.neighbours.search(destination) {
-            return self.neighbours.routes[index].age(now);
-        }
-        match self.others.search(destination) {
-            Some(index) => self.others.routes[index].age(now),
-            None => self.insert(destination, now, delete_period).age(now),
-        }
+        let index = self.look_up(destination).unwrap_or_else(|| self.insert(destination, now, delete_period));
+        self.slots[index].age(now)
     }
 
-    #[cold]
-    fn insert(&mut self, destination: Node, now: Time, delete_period: Time) -> &mut Route {
-        if self.len() == self.room {
-            // A number that no other node has relied on can be forgotten, or every passer-by would stay for ever.
-            self.others.routes.retain(|route| route.is_shared || !route.is_deleted(now, delete_period));
-            self.others.destinations = self.others.routes.iter().map(|route| route.destination).collect();
-            if self.len() == self.room {
-                self.room *= 2;
+    /// To be called when a route to another node may have been given this next hop.
+    pub fn note_relay(&mut self, neighbour: Node) {
+        self.relays |= bit(neighbour);
+    }
+
+    /// Hands over each valid route whose next hop is `neighbour`, to be ended.
+    pub fn end_through(&mut self, neighbour: Node, now: Time, mut end: impl FnMut(&mut Route)) {
+        if self.relays & bit(neighbour) == 0 {
+            return self.valid(neighbour, now).filter(|route| route.next_hop == neighbour).into_iter().for_each(end);
+        }
+        self.relays = 0;
+        for route in self.slots.iter_mut().filter(|route| route.is_valid(now)) {
+            if route.next_hop == neighbour {
+                end(route);
+            } else if route.next_hop != route.destination {
+                self.relays |= bit(route.next_hop);
             }
         }
-        self.others.insert(Route { destination, ..Route::default() })
     }
 
-    fn len(&self) -> usize {
-        self.neighbours.routes.len() + self.others.routes.len()
-    }
-
-    pub fn neighbours(&self) -> &[Route] {
-        &self.neighbours.routes
-    }
-
-    /// The entry of a neighbour, as it stands.
-    #[inline]
-    pub fn neighbour(&mut self, node: Node) -> Option<&mut Route> {
-        self.neighbours.search(node).map(|index| &mut self.neighbours.routes[index])
-    }
-
-    /// Counts a node that is no neighbour as one, and gives its entry.
-    #[cold]
-    pub fn welcome(&mut self, node: Node, now: Time, delete_period: Time) -> &mut Route {
-        let route = *self.entry(node, now, delete_period);
-        self.others.remove(node);
-        self.neighbours.insert(route)
-    }
-
-    /// Counts a node as a neighbour no longer. Its entry stays.
-    pub fn dismiss(&mut self, node: Node) {
-        self.neighbours.remove(node).into_iter().for_each(|route| _ = self.others.insert(route));
-    }
-
-    pub fn valid_through(&mut self, neighbour: Node, now: Time) -> impl Iterator<Item = &mut Route> {
-        let routes = self.neighbours.routes.iter_mut().chain(&mut self.others.routes);
-        routes.filter(move |route| route.next_hop == neighbour && route.is_valid(now))
-    }
-
-    /// Every entry, as a look-up at `now` would find it.
+    /// Every entry, as a look-up at `now` would find it, in the order of their destinations.
     pub fn routes(&self, now: Time) -> impl Iterator<Item = Route> {
-        let mut routes = [&self.neighbours.routes[..], &self.others.routes].concat();
+        let mut routes: Vec<Route> = self.entries().collect();
         routes.order_by(|a, b| a.destination.cmp(&b.destination));
         routes.into_iter().map(move |mut route| *route.age(now))
     }
 
-    #[inline]
-    pub fn prefetch_neighbours(&self) {
-        prefetch(&self.neighbours);
+    #[inline(always)]
+    pub fn prefetch_entry(&self, destination: Node) {
+        prefetch(&self.slots[self.home(destination)]);
     }
 
-    #[inline]
-    pub fn prefetch_entry(&self, neighbour: Node) {
-        let index = self.neighbours.destinations.iter().filter(|&&other| other < neighbour).count();
-        self.neighbours.routes.get(index).into_iter().for_each(prefetch);
+    fn entries(&self) -> impl Iterator<Item = Route> {
+        self.slots.iter().copied().filter(|route| route.destination != NOBODY)
+    }
+
+    #[inline(always)]
+    fn home(&self, destination: Node) -> usize {
+        ((u64::from(hash(destination)) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// The slot of an entry. It moves to where its search begins, so that those in use are found at once.
+    #[inline(always)]
+    fn look_up(&mut self, destination: Node) -> Option<usize> {
+        let home = self.home(destination);
+        (self.slots[home].destination == destination || self.bring_home(destination)).then_some(home)
+    }
+
+    /// Whether there is such an entry. The one that it displaces stays within its run of full slots, and so is found.
+    #[inline(never)]
+    fn bring_home(&mut self, destination: Node) -> bool {
+        let (home, index) = (self.home(destination), self.search(destination));
+        let is_found = self.slots[index].destination == destination;
+        if is_found {
+            self.slots.swap(home, index);
+        }
+        is_found
+    }
+
+    /// The slot of an entry, or else the free one that it would take.
+    fn search(&self, destination: Node) -> usize {
+        let mut index = self.home(destination);
+        while ![destination, NOBODY].contains(&self.slots[index].destination) {
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        index
+    }
+
+    #[cold]
+    fn insert(&mut self, destination: Node, now: Time, delete_period: Time) -> usize {
+        if 2 * self.count == self.slots.len() {
+            // A number that no other node has relied on can be forgotten, or every passer-by would stay for ever.
+            let is_kept =
+                |route: &Route| route.is_shared || route.seat.is_some() || !route.is_deleted(now, delete_period);
+            let kept: Vec<Route> = self.entries().filter(is_kept).collect();
+            self.slots = free_slots(if kept.len() < self.count { self.slots.len() } else { 2 * self.slots.len() });
+            self.count = 0;
+            kept.into_iter().for_each(|route| _ = self.place(route));
+        }
+        self.place(Route { destination, ..Route::default() })
+    }
+
+    fn place(&mut self, route: Route) -> usize {
+        let index = self.search(route.destination);
+        (self.slots[index], self.count) = (route, self.count + 1);
+        index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::sim::{Purpose, Seed};
+
+    const DELETE_PERIOD: Time = Time(10);
+
+    fn destinations(table: &Table) -> Vec<Node> {
+        table.routes(Time::ZERO).map(|route| route.destination).collect()
+    }
+
+    #[test]
+    fn it_holds_what_a_map_holds_while_it_grows_and_its_entries_move() {
+        let (mut table, mut map) = (Table::new(), BTreeMap::new());
+        let mut stream = Seed::new(1, 0).stream(Purpose::ARRIVALS, 0);
+        for step in 1..20_000 {
+            let node = stream.below(3000) as Node;
+            assert_eq!(table.find(node).map(|route| route.hops), map.get(&node).copied());
+            if stream.chance(0.1) {
+                table.entry(node, Time::ZERO, DELETE_PERIOD).hops = step;
+                map.insert(node, step);
+            }
+        }
+        assert!(destinations(&table).into_iter().eq(map.into_keys()));
+    }
+
+    #[test]
+    fn passers_by_are_forgotten_and_a_number_that_was_shared_is_not() {
+        let mut table = Table::new();
+        table.entry(0, Time::ZERO, DELETE_PERIOD).is_shared = true;
+        for node in 1..1000 {
+            let now = Time(node.into());
+            table.entry(node, now, DELETE_PERIOD).meet(now + Time(2));
+        }
+        let kept = destinations(&table);
+        assert!(kept.len() <= 32 && kept[0] == 0, "{kept:?}");
+        assert!((988..1000).all(|node| kept.contains(&node)), "{kept:?}");
+    }
+
+    #[test]
+    fn a_break_ends_the_routes_through_that_neighbour_and_no_others() {
+        // More neighbours than bits, so that some share one. Every second one is a relay.
+        let (mut table, until) = (Table::new(), Time(5));
+        for neighbour in 0..200 {
+            table.entry(neighbour, Time::ZERO, DELETE_PERIOD).meet(until);
+            if neighbour % 2 == 0 {
+                table.note_relay(neighbour);
+                table.entry(1000 + neighbour, Time::ZERO, DELETE_PERIOD).offer(1, neighbour, 2, until);
+            }
+        }
+        for neighbour in 0..200 {
+            let mut ended = Vec::new();
+            table.end_through(neighbour, Time(1), |route| {
+                route.invalidate(Time(1));
+                ended.push(route.destination);
+            });
+            ended.order();
+            assert_eq!(ended, [neighbour, 1000 + neighbour][..if neighbour % 2 == 0 { 2 } else { 1 }]);
+        }
     }
 }

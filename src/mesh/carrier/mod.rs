@@ -1,17 +1,18 @@
 //! Carries cargo between nodes: a radio, and the routing protocol over it. It knows nothing of queries or replicas.
 
 mod foresight;
+mod pending;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::aodv::{Action, Constants, Datagram, Message, Route, Router, Turn};
+use super::aodv::{Constants, Datagram, Message, Route, Router, Turn};
 use super::metrics::{Cause, FrameKind};
 use super::radio::{self, Above, Frame, Radio, Transmission};
-use super::timers::{Timer, Timers};
+use super::timers::Timer;
 use super::traffic::Traffic;
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Time};
+use pending::{Pending, Step};
 
 #[derive(Clone, Debug)]
 pub enum Packet<T> {
@@ -81,39 +82,35 @@ struct Aodv<T> {
 struct Layer<T> {
     /// `None` under the ideal protocol.
     aodv: Option<Aodv<T>>,
-    /// What is left to do at this instant.
-    actions: VecDeque<(Node, Action<T>)>,
+    pending: Pending<T>,
     traffic: Traffic,
 }
 
 impl<T: Copy> Layer<T> {
     #[inline]
-    fn router(&mut self, node: Node, now: Time) -> Option<(&mut Router<T>, Turn<'_, T>)> {
+    fn router(&mut self, node: Node, now: Time) -> Option<(&mut Router<T>, Turn<'_, Pending<T>>)> {
         let Aodv { constants, routers } = self.aodv.as_mut()?;
-        Some((&mut routers[node as usize], Turn { now, constants, actions: &mut self.actions }))
+        Some((&mut routers[node as usize], Turn { now, constants, outbox: &mut self.pending }))
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Carrier<T> {
     radio: Radio<Packet<T>>,
-    timers: Timers,
     layer: Layer<T>,
 }
 
 impl<T: Freight> Carrier<T> {
     pub fn new(radio: &radio::Settings, aodv: Option<&Arc<Constants>>, world: &World, seed: Seed) -> Self {
-        let (mut actions, timers) = (VecDeque::new(), Timers::new(aodv.map_or(Time::ZERO, |aodv| aodv.hello_interval)));
+        let mut pending = Pending::new(world.nodes().len(), aodv.map(Arc::as_ref));
         let aodv = aodv.map(|constants| {
-            let turn = &mut Turn { now: Time::ZERO, constants, actions: &mut actions };
+            let turn = &mut Turn { now: Time::ZERO, constants, outbox: &mut pending };
             let routers =
                 world.nodes().map(|node| Router::new(node, seed.stream(Purpose("jitter"), node.into()), turn));
             Aodv { routers: routers.collect(), constants: constants.clone() }
         });
-        let layer = Layer { aodv, actions, traffic: Traffic::new(world.nodes().len()) };
-        let mut carrier = Self { radio: Radio::new(radio, world, seed), timers, layer };
-        carrier.next_outcome(Time::ZERO, world, &mut |_, _| {});
-        carrier
+        let layer = Layer { aodv, pending, traffic: Traffic::new(world.nodes().len()) };
+        Self { radio: Radio::new(radio, world, seed), layer }
     }
 
     /// Whether it finds its own way to any node. If not, a datagram's destination must be a neighbour.
@@ -148,37 +145,40 @@ impl<T: Freight> Carrier<T> {
 
     #[inline]
     pub fn next_time(&self) -> Time {
-        self.radio.next_time().min(self.timers.next_time())
+        self.radio.next_time().min(self.layer.pending.timers.next_time())
     }
 
-    /// Handles the event that is due `now`, at `next_time`. The radio goes on with later ones before `quiet_until`, for
-    /// as long as they concern nobody else. It gives the time of the last.
+    /// Handles the event that is due `now`, at `next_time`. It goes on with later ones before `quiet_until`, for as long
+    /// as they concern nobody else, and gives the time of the last.
     #[inline]
-    pub fn step(&mut self, now: Time, quiet_until: Time, world: &World, listener: Listener<T>) -> Time {
-        if self.radio.next_time() == now {
-            let quiet_until = quiet_until.min(self.timers.next_time());
-            let upcall = &mut Upcall { now, layer: &mut self.layer, listener };
-            loop {
-                self.radio.step(world, upcall);
-                let next = self.radio.next_time();
-                if next >= quiet_until || !upcall.layer.actions.is_empty() {
-                    return upcall.now;
-                }
-                upcall.now = next;
+    pub fn step(&mut self, mut now: Time, quiet_until: Time, world: &World, listener: Listener<T>) -> Time {
+        loop {
+            if self.radio.next_time() == now {
+                self.radio.step(world, &mut Upcall { now, layer: &mut self.layer, listener });
+            } else {
+                self.ring_timer(now, world, listener);
             }
+            let next = self.next_time();
+            if next >= quiet_until || !self.layer.pending.steps.is_empty() {
+                return now;
+            }
+            now = next;
         }
-        match self.timers.pop() {
+    }
+
+    #[inline]
+    fn ring_timer(&mut self, now: Time, world: &World, listener: Listener<T>) {
+        match self.layer.pending.timers.pop() {
             Some((node, Timer::Release(message))) => {
-                self.foresee_receptions(node, &message, world);
+                self.foresee_broadcasts(node, &message, world);
                 self.transmit_message(now, node, None, message, world, listener)
             }
             Some((node, Timer::Wake)) => {
+                self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn));
                 self.foresee_wakes(world);
-                self.layer.router(node, now).into_iter().for_each(|(router, mut turn)| router.wake(&mut turn))
             }
             None => {}
         }
-        now
     }
 
     /// To be called when a node has failed or recovered.
@@ -194,28 +194,24 @@ impl<T: Freight> Carrier<T> {
     /// Carries on with what the other calls began. After each of them, call this until it gives `None`.
     #[inline(always)]
     pub fn next_outcome(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
-        if self.layer.actions.is_empty() { None } else { self.act(now, world, listener) }
+        if self.layer.pending.steps.is_empty() { None } else { self.act(now, world, listener) }
     }
 
     fn act(&mut self, now: Time, world: &World, listener: Listener<T>) -> Option<Outcome<T>> {
         loop {
-            match self.layer.actions.pop_front()? {
-                (node, Action::Deliver(cargo)) => return Some(Outcome::Arrived(node, cargo)),
-                (node, Action::Drop(cargo, cause)) => {
+            match self.layer.pending.steps.pop_front()? {
+                (node, Step::Deliver(cargo)) => return Some(Outcome::Arrived(node, cargo)),
+                (node, Step::Drop(cargo, cause)) => {
                     return Some(Outcome::Lost(cargo, if world.is_up(node) { cause } else { Cause::NodeDown }));
                 }
-                (node, Action::Forward(to, datagram)) => {
+                (node, Step::Forward(to, datagram)) => {
+                    self.foresee_hop(to);
                     let frame = Frame { to: Some(to), bits: datagram.bits, packet: Packet::Data(datagram) };
                     self.transmit(now, node, frame, world, listener);
                 }
-                (node, Action::Unicast(to, message)) => {
+                (node, Step::Unicast(to, message)) => {
                     self.transmit_message(now, node, Some(to), message, world, listener)
                 }
-                (node, Action::Broadcast(time, message)) => {
-                    self.foresee_broadcast(node, world);
-                    self.timers.release_at(time, node, message)
-                }
-                (node, Action::WakeAt(time)) => self.timers.wake_at(now, time, node),
             }
         }
     }
@@ -288,6 +284,7 @@ impl<T: Freight> Above<Packet<T>> for Upcall<'_, T> {
                 (self.listener)(self.now, Signal::Retry { cargo: datagram.cargo })
             }
             (Some(Packet::Data(datagram)), Some(to)) => {
+                self.layer.foresee_arrival(from, to, datagram);
                 (self.listener)(self.now, Signal::Hop { cargo: datagram.cargo, from, to })
             }
             (Some(Packet::Control(message)), _) if !is_retry => {
@@ -307,14 +304,14 @@ impl<T: Freight> Above<Packet<T>> for Upcall<'_, T> {
         match (self.layer.router(node, self.now), packet) {
             (Some((router, mut turn)), Packet::Data(datagram)) => router.receive_datagram(from, *datagram, &mut turn),
             (Some((router, mut turn)), Packet::Control(message)) => router.receive(from, message, &mut turn),
-            (None, Packet::Data(datagram)) => self.layer.actions.push_back((node, Action::Deliver(datagram.cargo))),
+            (None, Packet::Data(datagram)) => self.layer.pending.steps.push_back((node, Step::Deliver(datagram.cargo))),
             (None, Packet::Control(_)) => {}
         }
     }
 
     fn lost(&mut self, node: Node, packet: &Packet<T>, cause: Cause) {
         if let Packet::Data(datagram) = packet {
-            self.layer.actions.push_back((node, Action::Drop(datagram.cargo, cause)));
+            self.layer.pending.steps.push_back((node, Step::Drop(datagram.cargo, cause)));
         }
     }
 

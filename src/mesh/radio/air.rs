@@ -1,15 +1,31 @@
 //! The medium that 802.11 stations share: who senses a signal, who decodes it, and whose turn is next.
 
-use super::agenda::{Agenda, Event};
+use std::hint::select_unpredictable;
+
 use super::sense::{Phase, Sense};
 use crate::network::{Node, World};
-use crate::sim::{Purpose, Seed, Stream, Time};
+use crate::sim::{Calendar, Purpose, Seed, Stream, Time};
+
+/// The longest backoff, and the longest frame that 802.11 allows, are over within 21 ms.
+const USUAL_LEAD: Time = Time(21_000_000);
+
+/// What happens to a station, or to the frame at the front of its queue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+pub enum Event {
+    /// The backoff runs out, unless it has been frozen since.
+    Access,
+    FrameEnds,
+    AckBegins,
+    AckEnds,
+    AckMissed,
+    /// All that it held when it went down has grown too old.
+    Expiry,
+}
 
 /// A signal that is over.
 pub struct Signal {
     pub from: Node,
-    /// `None` for a broadcast.
-    pub to: Option<Node>,
     pub start: Time,
     pub end: Time,
     /// Those who decode it keep quiet until then.
@@ -19,7 +35,7 @@ pub struct Signal {
 #[derive(Clone, Debug)]
 pub struct Air {
     pub senses: Vec<Sense>,
-    pub agenda: Agenda,
+    pub agenda: Calendar<(Node, Event)>,
     /// `None` if no link loses anything.
     losses: Option<Stream>,
 }
@@ -28,16 +44,17 @@ impl Air {
     pub fn new(world: &World, seed: Seed) -> Self {
         Self {
             senses: world.states().iter().map(|&is_up| Sense::quiet(is_up)).collect(),
-            agenda: Agenda::default(),
+            // Only the stations that send or contend have any events.
+            agenda: Calendar::new(world.nodes().len() / 4, USUAL_LEAD),
             losses: world.links.can_lose().then(|| seed.stream(Purpose("frame loss"), 0)),
         }
     }
 
     /// Lets a station wait for the end of its backoff.
     #[inline(always)]
-    pub fn contend(&mut self, node: Node) {
+    pub fn contend(&mut self, now: Time, node: Node) {
         let due = self.senses[node as usize].contend();
-        self.agenda.schedule(due, node, Event::Access);
+        self.agenda.schedule(now, due, (node, Event::Access));
     }
 
     #[inline]
@@ -52,11 +69,19 @@ impl Air {
         }
     }
 
-    /// Lets every neighbour decode a signal, or fail to. Those for which it was meant are passed to `reached`, with
-    /// true if they decoded it and false if it collided.
+    /// Ends a signal that is meant for one node. It gives true if that decoded it, and false if it collided there.
     #[inline]
+    pub fn end_unicast(&mut self, signal: Signal, to: Node, world: &World) -> Option<bool> {
+        let mut fate = None;
+        self.end_signal(signal, world, |node, here| fate = select_unpredictable(node == to, Some(here), fate));
+        fate
+    }
+
+    /// Lets every neighbour decode a signal, or fail to. They are passed to `reached`, with true if they decoded it and
+    /// false if it collided.
+    #[inline(always)]
     pub fn end_signal(&mut self, signal: Signal, world: &World, mut reached: impl FnMut(Node, bool)) {
-        let Signal { from, to, start, end, reserved_until } = signal;
+        let Signal { from, start, end, reserved_until } = signal;
         let senses = &mut self.senses[..];
         let is_whole = senses[from as usize].is_up;
         for (index, &node) in world.links.receivers(from).iter().enumerate() {
@@ -70,9 +95,9 @@ impl Air {
             if !is_decoded {
                 sense.garble(start, end);
             } else if sense.decode(reserved_until) && sense.phase == Phase::Contending {
-                self.agenda.schedule(sense.contend(), node, Event::Access);
+                self.agenda.schedule(end, sense.contend(), (node, Event::Access));
             }
-            if is_decoded == is_clear && to.is_none_or(|to| to == node) {
+            if is_decoded == is_clear {
                 reached(node, is_decoded);
             }
         }

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::agenda::Event;
-use super::air::{Air, Signal};
+use super::air::{Air, Event, Signal};
 use super::sense::{DIFS, MICROSECOND, Phase, SIFS, SLOT};
 use super::{Above, Frame, Settings, Transmission};
-use crate::base::{prefetch, prefetch_front};
+use crate::base::prefetch;
 use crate::mesh::metrics::Cause;
 use crate::network::{Node, World};
 use crate::sim::{Purpose, Seed, Stream, Time};
@@ -32,11 +31,11 @@ struct Queued<P> {
     has_arrived: bool,
 }
 
+/// It fills one line of the processor's cache.
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 struct Station<P> {
     queue: VecDeque<Queued<P>>,
-    /// The station's own retry count, which sets the window. It outlasts a frame that expires.
-    failures: u32,
     backoffs: Stream,
 }
 
@@ -45,8 +44,10 @@ pub struct Dcf<P> {
     settings: Settings,
     ack_time: Time,
     stations: Vec<Station<P>>,
-    /// The size and the time of the last unicast frame, which the next one mostly shares.
-    last_frame: (f64, Time),
+    /// The queues that have run empty. The next frame takes the last, which is still in the processor's cache.
+    spare_queues: Vec<VecDeque<Queued<P>>>,
+    /// The size and the time of the last unicast frame and of the last broadcast, which the next mostly shares.
+    last_frames: [(f64, Time); 2],
     air: Air,
 }
 
@@ -65,16 +66,14 @@ pub fn exchange_time(bits: f64, rate: f64) -> Time {
 
 impl<P> Dcf<P> {
     pub fn new(settings: &Settings, world: &World, seed: Seed) -> Self {
-        let station = |node: Node| Station {
-            queue: VecDeque::new(),
-            failures: 0,
-            backoffs: seed.stream(Purpose("backoff"), node.into()),
-        };
+        let station =
+            |node: Node| Station { queue: VecDeque::new(), backoffs: seed.stream(Purpose("backoff"), node.into()) };
         Self {
             settings: *settings,
             ack_time: air_time(ACK_BITS, settings.rate),
             stations: world.nodes().map(station).collect(),
-            last_frame: (f64::NAN, Time::ZERO),
+            spare_queues: Vec::new(),
+            last_frames: [(f64::NAN, Time::ZERO); 2],
             air: Air::new(world, seed),
         }
     }
@@ -85,17 +84,22 @@ impl<P> Dcf<P> {
         if queue.len() >= self.settings.queue {
             return above.lost(node, &frame.packet, Cause::QueueFull);
         }
-        if frame.to.is_some() && frame.bits != self.last_frame.0 {
-            self.last_frame = (frame.bits, air_time(frame.bits + HEADER_BITS, self.settings.rate));
+        let last = &mut self.last_frames[usize::from(frame.to.is_none())];
+        if frame.bits != last.0 {
+            let rate = frame.to.map_or(BROADCAST_RATE, |_| self.settings.rate);
+            *last = (frame.bits, air_time(frame.bits + HEADER_BITS, rate));
         }
-        let air_time =
-            frame.to.map_or_else(|| air_time(frame.bits + HEADER_BITS, BROADCAST_RATE), |_| self.last_frame.1);
-        let expires = now + self.settings.queue_time;
+        let (air_time, expires) = (last.1, now + self.settings.queue_time);
+        if queue.capacity() == 0
+            && let Some(spare) = self.spare_queues.pop()
+        {
+            *queue = spare;
+        }
         queue.push_back(Queued { frame, air_time, expires, attempts: 0, has_arrived: false });
         match sense.phase {
             Phase::Idle if sense.due() <= now => self.transmit(now, node, world, above),
-            Phase::Idle if sense.slots == 0 => self.back_off(node),
-            Phase::Idle => self.air.contend(node),
+            Phase::Idle if sense.slots == 0 => self.back_off(now, node),
+            Phase::Idle => self.air.contend(now, node),
             Phase::Contending | Phase::Sending => {}
         }
     }
@@ -107,13 +111,14 @@ impl<P> Dcf<P> {
 
     #[inline]
     pub fn step(&mut self, world: &World, above: &mut impl Above<P>) {
-        let Some((now, node, event)) = self.air.agenda.pop() else { return };
+        let now = self.next_time();
+        let Some((node, event)) = self.air.agenda.pop() else { return };
         let sense = &mut self.air.senses[node as usize];
         match event {
             Event::Access if sense.phase != Phase::Contending || sense.access_at != now => {}
             Event::Access if !sense.is_up => sense.phase = Phase::Idle,
             Event::Access if sense.has_won(now) => self.transmit(now, node, world, above),
-            Event::Access => self.air.contend(node),
+            Event::Access => self.air.contend(now, node),
             Event::FrameEnds => self.end_frame(now, node, world, above),
             Event::AckBegins => self.begin_ack(now, node, world, above),
             Event::AckEnds => self.end_ack(now, node, world, above),
@@ -128,23 +133,17 @@ impl<P> Dcf<P> {
         self.air.senses[node as usize].is_up = world.is_up(node);
         let Some(last) = self.stations[node as usize].queue.back() else { return };
         if !world.is_up(node) {
-            self.air.agenda.schedule(last.expires.max(now) + Time(1), node, Event::Expiry);
+            self.air.agenda.schedule(now, last.expires.max(now) + Time(1), (node, Event::Expiry));
         } else if self.air.senses[node as usize].phase == Phase::Idle {
             self.expire(now, node, Cause::NodeDown, above);
             self.air.senses[node as usize].defer(now + DIFS);
-            self.back_off(node);
+            self.back_off(now, node);
         }
     }
 
     #[inline]
     pub fn prefetch_station(&self, node: Node) {
         prefetch(&self.stations[node as usize]);
-    }
-
-    /// Once the station has come, asks for the place of its next frame.
-    #[inline]
-    pub fn prefetch_queue(&self, node: Node) {
-        prefetch_front(&self.stations[node as usize].queue);
     }
 
     #[inline]
@@ -164,14 +163,14 @@ impl<P> Dcf<P> {
 
     /// Draws a backoff, which counts down even if there is nothing to send.
     #[inline]
-    fn back_off(&mut self, node: Node) {
-        let station = &mut self.stations[node as usize];
-        let window = FIRST_WINDOW << station.failures.min(MOST_DOUBLINGS);
-        self.air.senses[node as usize].slots = (station.backoffs.uniform() * f64::from(window)) as u32;
+    fn back_off(&mut self, now: Time, node: Node) {
+        let (station, sense) = (&mut self.stations[node as usize], &mut self.air.senses[node as usize]);
+        let window = FIRST_WINDOW << sense.failures.min(MOST_DOUBLINGS);
+        sense.slots = station.backoffs.below(window as usize) as u32;
         if station.queue.is_empty() {
-            self.air.senses[node as usize].phase = Phase::Idle;
+            sense.phase = Phase::Idle;
         } else {
-            self.air.contend(node);
+            self.air.contend(now, node);
         }
     }
 
@@ -207,29 +206,31 @@ impl<P> Dcf<P> {
         queued.attempts += 1;
         self.air.senses[from as usize].phase = Phase::Sending;
         self.air.begin_signal(now, from, now + air_time, world);
-        self.air.agenda.schedule(now + air_time, from, Event::FrameEnds);
+        self.air.agenda.schedule(now, now + air_time, (from, Event::FrameEnds));
     }
 
     #[inline]
     fn end_frame(&mut self, now: Time, from: Node, world: &World, above: &mut impl Above<P>) {
         let queued = &mut self.stations[from as usize].queue[0];
-        let (to, mut is_heard) = (queued.frame.to, false);
-        let reserved_until = if to.is_some() { now + SIFS + self.ack_time } else { now };
-        let signal = Signal { from, to, start: now - queued.air_time, end: now, reserved_until };
-        self.air.end_signal(signal, world, |node, is_clear| {
-            is_heard |= is_clear;
-            match is_clear {
-                true if queued.has_arrived => {}
+        let signal = Signal { from, start: now - queued.air_time, end: now, reserved_until: now };
+        let Some(to) = queued.frame.to else {
+            self.air.end_signal(signal, world, |node, is_clear| match is_clear {
                 true => above.received(node, from, &queued.frame.packet),
                 false => above.collided(node),
+            });
+            return self.finish_frame(now, from);
+        };
+        let fate = self.air.end_unicast(Signal { reserved_until: now + SIFS + self.ack_time, ..signal }, to, world);
+        if fate == Some(true) {
+            if !std::mem::replace(&mut queued.has_arrived, true) {
+                above.received(to, from, &queued.frame.packet);
             }
-        });
-        queued.has_arrived |= is_heard;
-        match to {
-            Some(_) if is_heard => self.air.agenda.schedule(now + SIFS, from, Event::AckBegins),
-            Some(_) => self.air.agenda.schedule(now + ACK_TIMEOUT, from, Event::AckMissed),
-            None => self.finish_frame(from),
+            return self.air.agenda.schedule(now, now + SIFS, (from, Event::AckBegins));
         }
+        if fate == Some(false) {
+            above.collided(to);
+        }
+        self.air.agenda.schedule(now, now + ACK_TIMEOUT, (from, Event::AckMissed));
     }
 
     /// The receiver of the frame that `sender` has on the air.
@@ -242,54 +243,57 @@ impl<P> Dcf<P> {
     fn begin_ack(&mut self, now: Time, to: Node, world: &World, above: &mut impl Above<P>) {
         let (from, air_time) = (self.receiver(to), self.ack_time);
         if !world.is_up(from) {
-            return self.air.agenda.schedule(now + ACK_TIMEOUT - SIFS, to, Event::AckMissed);
+            return self.air.agenda.schedule(now, now + ACK_TIMEOUT - SIFS, (to, Event::AckMissed));
         }
         above.transmitted(Transmission { from, to: Some(to), packet: None, bits: 0.0, air_time, is_retry: false });
         self.air.begin_signal(now, from, now + air_time, world);
-        self.air.agenda.schedule(now + air_time, to, Event::AckEnds);
+        self.air.agenda.schedule(now, now + air_time, (to, Event::AckEnds));
     }
 
     #[inline]
     fn end_ack(&mut self, now: Time, to: Node, world: &World, above: &mut impl Above<P>) {
-        let (from, mut is_heard) = (self.receiver(to), false);
-        let signal = Signal { from, to: Some(to), start: now - self.ack_time, end: now, reserved_until: now };
-        self.air.end_signal(signal, world, |_, is_clear| if is_clear { is_heard = true } else { above.collided(to) });
-        if is_heard {
-            above.acknowledged(to, from);
-            self.finish_frame(to);
-        } else {
-            self.fail(now, to, world, above);
+        let from = self.receiver(to);
+        let signal = Signal { from, start: now - self.ack_time, end: now, reserved_until: now };
+        match self.air.end_unicast(signal, to, world) {
+            Some(true) => {
+                above.acknowledged(to, from);
+                return self.finish_frame(now, to);
+            }
+            Some(false) => above.collided(to),
+            None => {}
         }
+        self.fail(now, to, world, above);
     }
 
     #[inline]
-    fn finish_frame(&mut self, node: Node) {
-        let station = &mut self.stations[node as usize];
-        station.queue.pop_front();
-        station.failures = 0;
-        if station.queue.is_empty() {
-            // The next frame then takes the same place, which is in the processor's cache.
-            station.queue.clear();
+    fn finish_frame(&mut self, now: Time, node: Node) {
+        let queue = &mut self.stations[node as usize].queue;
+        if queue.len() > 1 {
+            queue.pop_front();
+        } else {
+            queue.clear();
+            self.spare_queues.push(std::mem::take(queue));
         }
-        self.back_off(node);
+        self.air.senses[node as usize].failures = 0;
+        self.back_off(now, node);
     }
 
     /// No ACK came.
     fn fail(&mut self, now: Time, node: Node, world: &World, above: &mut impl Above<P>) {
-        let (station, most) = (&mut self.stations[node as usize], self.settings.attempts);
-        station.failures = (station.failures + 1) % most;
+        let (sense, most) = (&mut self.air.senses[node as usize], self.settings.attempts);
+        sense.failures = (sense.failures + 1) % most;
         if let Some(Queued { frame: Frame { to: Some(to), packet, .. }, has_arrived, .. }) =
-            station.queue.pop_front_if(|queued| queued.attempts >= most)
+            self.stations[node as usize].queue.pop_front_if(|queued| queued.attempts >= most)
         {
             if !has_arrived {
                 let are_up = world.is_up(node) && world.is_up(to);
                 above.lost(node, &packet, if are_up { Cause::RetryLimit } else { Cause::NodeDown });
             }
             above.unanswered(node, to, &packet);
-            station.failures = 0;
+            sense.failures = 0;
         }
-        self.air.senses[node as usize].defer(now + DIFS);
-        self.back_off(node);
+        sense.defer(now + DIFS);
+        self.back_off(now, node);
         if !world.is_up(node) {
             self.expire(now, node, Cause::NodeDown, above);
         }

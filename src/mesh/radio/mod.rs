@@ -1,6 +1,5 @@
 //! Radios, which carry a packet over one hop. They do not look inside it.
 
-mod agenda;
 mod air;
 mod dcf;
 mod ideal;
@@ -56,6 +55,7 @@ pub trait Above<P> {
 
 /// The radios of all nodes, and the air between them.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a run has one, and every event would have to go through the box")]
 pub enum Radio<P> {
     Ideal(Ideal<P>),
     Dcf(Dcf<P>),

@@ -2,6 +2,8 @@
 //!
 //! No event marks a slot. The counter stands as it was at `ready_at`, and is brought up to date when the air gets busy.
 
+use std::hint::select_unpredictable;
+
 use crate::network::Node;
 use crate::sim::Time;
 
@@ -41,6 +43,8 @@ pub struct Sense {
     /// The last instant at which the backoff ran out just as another's signal began.
     tied_at: Time,
     pub slots: u32,
+    /// The retry count, which sets the window. It outlasts a frame that expires.
+    pub failures: u32,
     /// The sender of the last signal, if no other has overlapped with it.
     hearing: Node,
 }
@@ -57,6 +61,7 @@ impl Sense {
             ready_at: DIFS,
             tied_at: Time::NEVER,
             slots: 0,
+            failures: 0,
             hearing: NOBODY,
         }
     }
@@ -83,16 +88,10 @@ impl Sense {
     /// A signal begins, and freezes the backoff.
     #[inline(always)]
     pub fn hear(&mut self, now: Time, until: Time, sender: Node) {
-        if now >= self.ready_at {
-            let (quiet, backoff) = (now.0 - self.ready_at.0, u64::from(self.slots) * SLOT.0);
-            if quiet > backoff {
-                self.slots = 0;
-            } else if quiet < backoff {
-                self.slots -= (quiet / SLOT.0) as u32;
-            } else {
-                (self.slots, self.tied_at) = (0, now);
-            }
-        }
+        self.tied_at = select_unpredictable(now == self.due(), now, self.tied_at);
+        let quiet = select_unpredictable(now > self.ready_at, now.0.wrapping_sub(self.ready_at.0), 0);
+        let counted = quiet / SLOT.0;
+        self.slots = select_unpredictable(counted < self.slots.into(), self.slots.wrapping_sub(counted as u32), 0);
         self.hearing = if self.busy_until < now { sender } else { NOBODY };
         self.busy_until = self.busy_until.max(until);
         self.defer(until + DIFS);

@@ -11,7 +11,8 @@ pub use settings::{MOBILITY, Mobility, Trace};
 
 use super::range::{ALLOWANCE, is_within, pairs_within};
 use super::{Node, Position};
-use crate::sim::{EventQueue, Seed, Time};
+use crate::base::Order;
+use crate::sim::{Seed, Time};
 use track::Track;
 
 /// Two nodes come into range, or leave it.
@@ -29,15 +30,15 @@ pub struct Movement {
     range: f64,
     /// The end of the stretch that has been planned.
     horizon: Time,
-    /// Those that are left of this stretch.
-    crossings: EventQueue<Crossing>,
+    /// Those that are left of this stretch. The next is the last.
+    crossings: Vec<Crossing>,
 }
 
 impl Movement {
     pub fn new(mobility: &Mobility, seed: Seed) -> Self {
         let ways = &mobility.ways[seed.replication as usize % mobility.ways.len()];
         let tracks = ways.iter().map(|way| Track::new(way, seed)).collect();
-        Self { tracks, range: mobility.range, horizon: Time::ZERO, crossings: EventQueue::default() }
+        Self { tracks, range: mobility.range, horizon: Time::ZERO, crossings: Vec::new() }
     }
 
     /// Where a node is at `time`, which lies between the last step and the next.
@@ -51,16 +52,16 @@ impl Movement {
     }
 
     pub fn next_time(&self) -> Time {
-        self.crossings.next_time().min(self.horizon)
+        self.crossings.last().map_or(self.horizon, |next| next.time)
     }
 
     /// Moves on to `next_time`, at which there may be a crossing.
     pub fn step(&mut self) -> Option<Crossing> {
-        let next = self.crossings.pop_until(self.horizon);
+        let next = self.crossings.pop();
         if next.is_none() {
             self.plan();
         }
-        next.map(|(_, crossing)| crossing)
+        next
     }
 
     fn pairs(&self, time: Time, range: f64) -> Vec<[Node; 2]> {
@@ -81,10 +82,12 @@ impl Movement {
         let furthest = self.tracks.iter().flatten().map(|track| track.reach(from, to)).fold(0.0, f64::max);
         for pair in self.pairs(from, (self.range + 2.0 * furthest) * ALLOWANCE) {
             if let [Some(a), Some(b)] = pair.map(|node| &self.tracks[node as usize]) {
-                let found = |time, is_near| self.crossings.schedule(time, Crossing { time, pair, is_near });
+                let found = |time, is_near| self.crossings.push(Crossing { time, pair, is_near });
                 find_crossings([a, b], from, to, self.range, found);
             }
         }
+        self.crossings.order_by_key(|crossing| crossing.time);
+        self.crossings.reverse();
         self.horizon = to;
     }
 }

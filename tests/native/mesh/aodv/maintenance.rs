@@ -80,6 +80,25 @@ fn sections_6_9_and_6_10_two_silent_intervals_break_a_link_and_an_ack_counts_as_
 }
 
 #[test]
+fn section_6_9_in_a_crowd_each_neighbour_is_lost_after_its_own_silence() {
+    // Hellos of one node after another. A datagram from each of the later ones puts off its loss by a second.
+    let (mut node, crowd) = (Dialogue::with(json!({ "active_route_timeout": 60 })), 100..140);
+    for neighbour in crowd.clone() {
+        node.waits_until(ms(neighbour.into()));
+        node.hears(neighbour, Message::Hello(3));
+        node.is_handed(neighbour, datagram(neighbour, ME, 'a'));
+    }
+    for neighbour in 130..140 {
+        node.waits_until(ms(1000 + u64::from(neighbour)));
+        node.is_handed(neighbour, datagram(neighbour, ME, 'b'));
+    }
+    for neighbour in crowd.clone() {
+        node.waits_until(ms(u64::from(neighbour) + if neighbour < 130 { 2000 } else { 3000 }));
+        assert!(crowd.clone().filter(|&other| node.way(other).is_some()).eq(neighbour..crowd.end));
+    }
+}
+
+#[test]
 fn section_6_11_i_a_break_is_told_to_one_precursor_by_unicast_to_several_by_broadcast_and_else_to_none() {
     let lost = error(&[(DOWNSTREAM, 0), (TARGET, 21)]);
     let mut node = Dialogue::relay(json!({}));

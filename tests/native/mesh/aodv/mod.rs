@@ -4,10 +4,8 @@ mod discovery;
 mod maintenance;
 mod replies;
 
-use std::collections::VecDeque;
-
 use headwater::base::{Entry, Problems};
-use headwater::mesh::aodv::{AODV, Action, Constants, Datagram, Message, Reply, Request, Route, Router, Turn};
+use headwater::mesh::aodv::{AODV, Action, Constants, Datagram, Message, Outbox, Reply, Request, Route, Router, Turn};
 use headwater::sim::{Purpose, Seed, Time};
 use serde_json::{Value, json};
 
@@ -21,6 +19,23 @@ const OTHER: u32 = 7;
 
 type Said = Vec<Action<char>>;
 
+/// Keeps a router's answers, its wishes to be woken apart from the rest.
+#[derive(Default)]
+struct Answers {
+    said: Said,
+    alarms: Vec<Time>,
+}
+
+impl Outbox<char> for Answers {
+    fn put(&mut self, _: Time, node: u32, action: Action<char>) {
+        assert_eq!(node, ME);
+        match action {
+            Action::WakeAt(time) => self.alarms.push(time),
+            action => self.said.push(action),
+        }
+    }
+}
+
 fn ms(count: u64) -> Time {
     Time(count * 1_000_000)
 }
@@ -29,7 +44,7 @@ struct Dialogue {
     router: Router<char>,
     constants: Constants,
     now: Time,
-    alarms: Vec<Time>,
+    answers: Answers,
 }
 
 impl Dialogue {
@@ -39,12 +54,10 @@ impl Dialogue {
             keys.as_object_mut().unwrap().entry(key).or_insert(value);
         }
         let constants = Constants::read(&Entry::root(&keys, &AODV.kind, &Problems::default())).unwrap();
-        let mut actions = VecDeque::new();
-        let turn = &mut Turn { now: Time::ZERO, constants: &constants, actions: &mut actions };
+        let mut answers = Answers::default();
+        let turn = &mut Turn { now: Time::ZERO, constants: &constants, outbox: &mut answers };
         let router = Router::new(ME, Seed::new(1, 0).stream(Purpose("jitter"), 0), turn);
-        let mut dialogue = Self { router, constants, now: Time::ZERO, alarms: Vec::new() };
-        dialogue.turn(|_, turn| *turn.actions = actions);
-        dialogue
+        Self { router, constants, now: Time::ZERO, answers }
     }
 
     fn new() -> Self {
@@ -59,17 +72,9 @@ impl Dialogue {
         node
     }
 
-    fn turn(&mut self, call: impl FnOnce(&mut Router<char>, &mut Turn<char>)) -> Said {
-        let mut actions = VecDeque::new();
-        call(&mut self.router, &mut Turn { now: self.now, constants: &self.constants, actions: &mut actions });
-        let said = actions.into_iter().filter_map(|(_, action)| match action {
-            Action::WakeAt(time) => {
-                self.alarms.push(time);
-                None
-            }
-            action => Some(action),
-        });
-        said.collect()
+    fn turn(&mut self, call: impl FnOnce(&mut Router<char>, &mut Turn<Answers>)) -> Said {
+        call(&mut self.router, &mut Turn { now: self.now, constants: &self.constants, outbox: &mut self.answers });
+        std::mem::take(&mut self.answers.said)
     }
 
     fn hears(&mut self, from: u32, message: Message) -> Said {
@@ -91,8 +96,8 @@ impl Dialogue {
     /// Wakes the node whenever it has asked to be, up to `time`.
     fn waits_until(&mut self, time: Time) -> Said {
         let mut said = Vec::new();
-        while let Some(next) = self.alarms.iter().copied().filter(|&alarm| alarm <= time).min() {
-            self.alarms.retain(|&alarm| alarm != next);
+        while let Some(next) = self.answers.alarms.iter().copied().filter(|&alarm| alarm <= time).min() {
+            self.answers.alarms.retain(|&alarm| alarm != next);
             self.now = next;
             said.extend(self.turn(Router::wake));
         }
