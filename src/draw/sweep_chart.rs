@@ -63,6 +63,8 @@ pub fn figure(view: &View) -> Option<Figure> {
     let is_exact = view.results.points.iter().all(|point| point.metric(measure.name).approx.is_none());
     let is_ideal = view.results.points.iter().any(|point| ideal(measure, point).is_some());
     let is_mixed = has(true) && has(false);
+    // With no runs there is no key to say that the values are an ideal system's.
+    let label = if is_ideal && !has(false) { IDEAL_DELIVERY.label } else { measure.label };
     let references = REFERENCES.iter().filter(|(other, ..)| other == measure);
     let references: Vec<Series> =
         references.filter_map(|(_, other, label)| slice.reference(other, label, &series)).collect();
@@ -81,9 +83,9 @@ pub fn figure(view: &View) -> Option<Figure> {
 
     let fixed = sweep.axes.iter().enumerate().filter(|&(index, _)| index != x && Some(index) != choice.series);
     let fixed: Vec<String> = fixed.map(|(index, axis)| axis.describe(sweep.step(selected, index))).collect();
-    let title = format!("{} against {}", measure.label, across.label.to_lowercase());
+    let title = format!("{label} against {}", across.label.to_lowercase());
     let title = if fixed.is_empty() { title } else { format!("{title}, at {}", fixed.join(", ")) };
-    let y = Axis { is_log: choice.log, ..Axis::new(measure.label, measure.unit).including([0.0]) };
+    let y = Axis { is_log: choice.log, ..Axis::new(label, measure.unit).including([0.0]) };
     Some(Figure {
         id: "sweep",
         description: format!("{title}. The table under the figures lists every point."),

@@ -43,6 +43,7 @@ pub struct Scene {
     pub has_collisions: bool,
     pub rate: f64,
     pub duration: f64,
+    pub warmup: f64,
 }
 
 impl Scene {
@@ -75,6 +76,7 @@ impl Scene {
             has_collisions: settings.radio.model == radio::Model::Dcf,
             rate: settings.rate(),
             duration: run.duration.seconds(),
+            warmup: run.warmup.seconds(),
         }
     }
 

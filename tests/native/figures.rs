@@ -8,6 +8,7 @@ use headwater::sim::Cache;
 use headwater::study::{Focus, Replay, Window};
 use headwater::{Scenario, report, scenario};
 
+use crate::queue_replays::drawings;
 use crate::support::{changed, example, mean};
 
 /// The least room that a text takes in any usual font.
@@ -128,6 +129,27 @@ fn a_replay_shows_the_run_that_was_counted_wherever_it_is_entered() {
     let Window::Mesh(last) = fresh(focus(500.0, 605.0)) else { panic!("a mesh window") };
     let counted = ["sent", "delivered", "dropped"].map(|name| mean(&scenario.run().points[0], name) as u64);
     assert!(last.tally(605.0) == counted && counted[2] > 0);
+}
+
+#[test]
+fn a_replay_says_why_it_counts_nothing_in_the_warm_up() {
+    let text = changed(&crate::mesh::graphs::query("{ name = 'out', kind = 'sink', nodes = [22] }"), &["warmup=50"]);
+    let shapes = |time| format!("{:?}", drawings(&text, time)[0].shapes);
+    assert!(shapes(49.0).contains("Warm-up: counting starts at 50 s"));
+    assert!(shapes(60.25).contains("10 sent, 10 delivered, 0 dropped"));
+}
+
+#[test]
+fn a_chart_of_ideal_values_alone_is_not_called_delivery() {
+    let title = |name: &str, runs: &str| {
+        let scenario = Scenario::parse(&changed(example(name), &[runs, "duration=20"])).unwrap();
+        let (outline, results) = (scenario.outline(), scenario.run());
+        let panels = draw::panels(&View { outline, results: &results, scene: None, selection: Selection::default() });
+        panels.charts.into_iter().find(|figure| figure.id == "sweep").unwrap().title
+    };
+    assert_eq!(title("face-recognition", "replications=0"), "Delivery if ideal against policy");
+    assert_eq!(title("face-recognition", "replications=1"), "Delivery against policy");
+    assert_eq!(title("kurose-figure5", "replications=0"), "Delivery against dynamicity");
 }
 
 #[test]

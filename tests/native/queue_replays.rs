@@ -27,7 +27,7 @@ fn panels(scenario: &Scenario, replay: &Replay) -> draw::Panels {
 }
 
 /// The system's figure at each tenth of a second on the wall, for five seconds from `time`.
-fn drawings(text: &str, time: f64) -> Vec<Drawing> {
+pub fn drawings(text: &str, time: f64) -> Vec<Drawing> {
     let scenario = Scenario::parse(text).unwrap();
     let mut replay = Replay::new(&scenario, 0, 0).unwrap();
     let panels = panels(&scenario, &replay);

@@ -261,7 +261,7 @@ impl Picture for Grid {
                 Fate::InFlight | Fate::Taken => {}
             }
         }
-        draw_status(&mut drawing, frame, moment, last_drop, scene.links.len() < scene.link_count);
+        draw_status(&mut drawing, frame, moment, last_drop, scene);
         drawing
     }
 }
@@ -285,14 +285,17 @@ fn story(scene: &Scene, journey: &Journey) -> String {
     )
 }
 
-fn draw_status(drawing: &mut Drawing, frame: &Frame, moment: Option<&Moment>, drop: Option<Cause>, lacks_links: bool) {
+fn draw_status(drawing: &mut Drawing, frame: &Frame, moment: Option<&Moment>, drop: Option<Cause>, scene: &Scene) {
     let Some((window, moment)) = window(moment) else { return };
     let [sent, delivered, dropped] = window.tally(moment.time).map(words::grouped);
-    let counts = format!("{sent} sent, {delivered} delivered, {dropped} dropped");
+    let counts = match moment.time < scene.warmup {
+        true => format!("Warm-up: counting starts at {}", Dimension::Time.format(scene.warmup, 4)),
+        false => format!("{sent} sent, {delivered} delivered, {dropped} dropped"),
+    };
     let note = match drop {
         _ if window.is_cut_short => "too many changes to show",
         Some(cause) => cause.measure().label.trim_start_matches("Dropped: "),
-        None if lacks_links => "too many links to show",
+        None if scene.links.len() < scene.link_count => "too many links to show",
         None => "",
     };
     let note = text::fit(note, 12.0, (frame.width - text::width(&counts, 12.0)).max(20.0));

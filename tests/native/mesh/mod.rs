@@ -3,7 +3,7 @@
 mod aodv;
 mod exact;
 mod exactly_once;
-mod graphs;
+pub mod graphs;
 mod movement;
 mod planner;
 mod policies;
