@@ -81,8 +81,8 @@ impl Server {
 
     fn pace(&self, run: RunId) -> Option<f64> {
         let scenario = self.scenario(run)?;
-        let replay = self.engine.replay(scenario, run.point, run.replication)?;
-        pace::seconds_per_run(replay, scenario.points[run.point].run.duration.seconds(), &self.cache)
+        let start = || self.engine.replay(scenario, run.point, run.replication);
+        pace::seconds_per_run(start, scenario.points.get(run.point)?.run.duration.seconds(), &self.cache)
     }
 
     fn replay(&mut self, run: RunId) -> Option<(&mut Replay, &Cache)> {

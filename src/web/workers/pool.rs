@@ -154,7 +154,7 @@ impl Pool {
         let outputs = match (reply, job) {
             (Reply::Failed(cause), _) => return Err(cause),
             (Reply::Worked { outputs, milliseconds }, Some(job)) if !tasks.is_empty() => {
-                job.forecast.add(&tasks, milliseconds / 1000.0);
+                job.forecast.add(index, &tasks, milliseconds / 1000.0);
                 let fitting = tasks.len() as f64 * BATCH_MILLISECONDS / milliseconds.max(1.0);
                 let fitting = (fitting as usize).clamp(1, (4 * tasks.len()).clamp(1, LARGEST_BATCH));
                 let was_solving = matches!(tasks.first(), Some(Task::Solve(_)));
@@ -175,7 +175,7 @@ impl Pool {
     /// Gives each idle worker its next tasks, or replaces it if a better one has come.
     pub fn dispatch(&mut self) {
         let Some(job) = self.job.as_mut().filter(|job| !job.is_stopped) else { return };
-        for hand in &mut self.hands {
+        for (index, hand) in self.hands.iter_mut().enumerate() {
             // What has been prepared is worth more than speed, while there are points to solve.
             if hand.channel.is_idle() && job.may_replicate && !job.schedule.is_solving() {
                 hand.upgrade(Build::best());
@@ -190,6 +190,9 @@ impl Pool {
             if !tasks.is_empty() {
                 let document =
                     (hand.generation.replace(job.generation) != Some(job.generation)).then(|| job.document.clone());
+                if document.is_some() {
+                    job.forecast.forget(index);
+                }
                 hand.channel.send(&Request::Work { document, tasks });
             }
         }
