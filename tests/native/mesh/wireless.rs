@@ -45,15 +45,43 @@ fn a_frame_that_finds_the_air_quiet_goes_at_once_and_a_relay_backs_off() {
     assert!(busiest["node"] == 1 && busiest["frames"] == 2000);
 }
 
+/// ns-3 has static routes here, so that only the radios are compared.
 #[test]
-fn saturated_chains_carry_what_they_do_in_ns_3() {
-    for (hops, ns_3, tolerance) in [(1, 328.0, 0.03), (2, 163.2, 0.1), (3, 102.8, 0.1), (4, 83.0, 0.1), (6, 79.5, 0.1)]
+fn short_saturated_chains_carry_what_they_do_in_ns_3_at_every_rate() {
+    for (rate, offered, ns_3) in [
+        (1.0, 250, [187.2, 96.2, 62.4]),
+        (2.0, 400, [329.0, 172.2, 108.8]),
+        (5.5, 800, [634.6, 347.4, 209.2]),
+        (11.0, 1000, [864.9, 490.1, 291.1]),
+    ] {
+        for ((hops, ns_3), tolerance) in (1..).zip(ns_3).zip([0.01, 0.01, 0.06]) {
+            let result = point(&line(hops, offered), &[&format!("radio.rate={rate} Mbit/s")]);
+            assert_near(mean(&result, "throughput") / ns_3, 1.0, tolerance);
+        }
+    }
+}
+
+/// ns-3's relays mostly send with no backoff, and it carries 98.8 tuples a second over six hops.
+#[test]
+fn hidden_terminals_cost_a_long_chain_more_than_in_ns_3() {
+    let results = [1, 2, 3, 6].map(|hops| point(&line(hops, 400), &[]));
+    let [one, two, three, six] = results.each_ref().map(|it| mean(it, "collisions") / mean(it, "frames_data"));
+    // Two hops collide only by picking the same slot. More have hidden terminals.
+    assert!(one == 0.0 && two > 0.0 && two < 0.04 && three > 0.1 && six > 0.1, "{one}, {two}, {three}, {six}");
+    assert_near(mean(&results[3], "throughput") / 98.8, 0.75, 0.03);
+}
+
+#[test]
+fn lossy_links_cost_what_they_do_in_ns_3() {
+    for (delivery, one_hop, three_hops, quiet_delivery, quiet_frames) in
+        [(0.9, 282.7, 85.0, 1.0, 9606.0), (0.7, 181.1, 53.7, 0.999, 14_472.0), (0.5, 93.8, 30.0, 0.969, 21_222.0)]
     {
-        let result = point(&line(hops, 400), &[]);
-        assert_near(mean(&result, "throughput") / ns_3, 1.0, tolerance);
-        // Two hops collide only by picking the same slot. More have hidden terminals.
-        let share = mean(&result, "collisions") / mean(&result, "frames_data");
-        assert!(if hops <= 2 { (share > 0.0) == (hops == 2) && share < 0.04 } else { share > 0.1 }, "{hops}: {share}");
+        let loss = format!("network.delivery={delivery}");
+        assert_near(mean(&point(&line(1, 400), &[&loss]), "throughput") / one_hop, 1.0, 0.03);
+        assert_near(mean(&point(&line(3, 400), &[&loss]), "throughput") / three_hops, 1.0, 0.08);
+        let quiet = point(&line(4, 10), &[&loss, "duration=100 s"]);
+        assert_near(mean(&quiet, "delivery"), quiet_delivery, 0.01);
+        assert_near(mean(&quiet, "frames") / quiet_frames, 1.0, 0.02);
     }
 }
 
