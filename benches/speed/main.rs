@@ -24,6 +24,8 @@ mod readers;
 #[cfg(not(target_arch = "wasm32"))]
 mod routing;
 #[cfg(not(target_arch = "wasm32"))]
+mod scale;
+#[cfg(not(target_arch = "wasm32"))]
 mod timing;
 
 fn main() {
@@ -32,6 +34,7 @@ fn main() {
         allocation::measure();
         routing::measure();
         mesh::measure();
+        scale::measure();
         readers::measure();
         examples::measure();
         peers::measure();

@@ -1,9 +1,7 @@
 //! The mesh model's cases.
 
-use headwater::Scenario;
-
 use crate::memory::time_and_weigh;
-use crate::timing::{time, time_scenario};
+use crate::timing::time_scenario;
 
 pub fn measure() {
     time_scenario("mesh: Figure 5, 55 points × 200 runs", include_str!("../../examples/kurose-figure5.toml"));
@@ -11,11 +9,6 @@ pub fn measure() {
     time_plans();
     for size in [(5, 1000, 3), (16, 1000, 3), (5, 10_000, 3), (5, 1000, 30)] {
         weigh_chain(size);
-    }
-    for (moves, rate) in [(false, 10.0), (false, 0.1), (true, 10.0), (true, 0.1)] {
-        for (side, replications) in [(5, 100), (15, 10), (50, 1)] {
-            time_frames(side, moves, rate, replications);
-        }
     }
 }
 
@@ -68,46 +61,5 @@ fn time_plans() {
             );
             time_scenario(&format!("mesh: plan, {name}, {goal}"), &text);
         }
-    }
-}
-
-/// A stream crosses a square of nodes that churn, at the same density whatever its side.
-///
-/// A hello costs more than a data frame, since every neighbour handles it. At the higher rate most frames of a small
-/// network are data and most of a large one are hellos; at the lower rate all sizes have much the same mix.
-fn time_frames(side: u32, moves: bool, rate: f64, replications: u32) {
-    let (nodes, last, width) = (side * side, side * side - 1, side * 100);
-    let (name, layout) = match moves {
-        true => (
-            "moving",
-            format!(
-                "random = {{ nodes = {nodes}, width = {width}, height = {width} }}\n[mobility]\nmodel = 'random-waypoint'"
-            ),
-        ),
-        false => ("grid", format!("grid = {{ rows = {side}, columns = {side}, spacing = 100 }}")),
-    };
-    let text = format!(
-        "study = 'mesh'
-        replications = {replications}
-        duration = 300
-        radio.model = '802.11b'
-        routing.protocol = 'aodv'
-        aodv.net_diameter = 255
-        churn = {{ dynamicity = 0.1, cycle = 300 }}
-        operator = [
-            {{ name = 'camera', kind = 'source', nodes = [0], rate = {rate}, size = '512 B' }},
-            {{ name = 'display', kind = 'sink', nodes = [{last}] }},
-        ]
-        [network]
-        range = 130
-        {layout}"
-    );
-    let mut frames = 0.0;
-    let seconds = time(&format!("mesh: scale, {name}, {rate} tuples a second, {nodes} nodes"), || {
-        let results = Scenario::parse(&text).unwrap_or_else(|refusal| panic!("{refusal}")).run();
-        frames = results.points[0].metrics["frames"].mean.expect("runs were made") * f64::from(replications);
-    });
-    if let Some(seconds) = seconds {
-        println!("{:>10.0} ns   for each of {frames:.0} frames", seconds / frames * 1e9);
     }
 }
