@@ -1,7 +1,6 @@
 //! A worker, which answers the page's requests.
 
 mod opening;
-mod pace;
 
 use gloo_events::EventListener;
 use wasm_bindgen::JsCast;
@@ -9,7 +8,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::scenario::{Document, Scenario};
 use crate::sim::Cache;
-use crate::study::{Engine, Replay};
+use crate::study::{Engine, Focus, Replay, seconds_per_run};
 use crate::web::protocol::{Reply, Request, RunId, decode, encode};
 
 /// Starts the worker.
@@ -81,8 +80,13 @@ impl Server {
 
     fn pace(&self, run: RunId) -> Option<f64> {
         let scenario = self.scenario(run)?;
-        let start = || self.engine.replay(scenario, run.point, run.replication);
-        pace::seconds_per_run(start, scenario.points.get(run.point)?.run.duration.seconds(), &self.cache)
+        let duration = scenario.points.get(run.point)?.run.duration.seconds();
+        let time_to = |replay: &mut Replay, share: f64| {
+            let started = js_sys::Date::now();
+            replay.window(Focus { from: share * duration, to: share * duration, item: None }, &self.cache)?;
+            Some((js_sys::Date::now() - started) / 1000.0)
+        };
+        seconds_per_run(|| self.engine.replay(scenario, run.point, run.replication), time_to)
     }
 
     fn replay(&mut self, run: RunId) -> Option<(&mut Replay, &Cache)> {
