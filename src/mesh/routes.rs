@@ -2,9 +2,10 @@
 //!
 //! The ideal protocol takes each hop from them. Under AODV they only choose the next replica.
 
+use fixedbitset::FixedBitSet;
+
 use super::distances::{Distances, Search};
 use super::settings::Stage;
-use crate::base::Order;
 use crate::network::{Change, Node, World};
 
 /// What a branch of a fork counts if it has no way, so that the other branches are still served.
@@ -112,24 +113,18 @@ impl Routes {
     }
 
     fn find_best(&self, stage: usize, node: Node, deployment: Deployment) -> Option<usize> {
-        let (mut remaining, replicas) = (self.hops(stage, node)?, &deployment.hosts[stage]);
-        if let Some(index) = (replicas.len() == 1).then_some(0).or_else(|| self.at_hand(stage, node, deployment)) {
+        let Deployment { stages, hosts, world } = deployment;
+        let remaining = self.hops(stage, node)?;
+        if let Some(index) = (hosts[stage].len() == 1).then_some(0).or_else(|| self.at_hand(stage, node, deployment)) {
             return Some(index);
         }
-        // Follows all the cheapest ways at once, a hop at a time.
-        let (mut front, mut first) = (vec![node], replicas.len());
-        while !front.is_empty() {
-            let is_met = |&replica: &Node| {
-                front.binary_search(&replica).is_ok()
-                    && self.onward(&deployment.stages[stage], replica) == Some(remaining)
-            };
-            first = replicas[..first].iter().position(is_met).unwrap_or(first);
-            let Some(fewer) = remaining.checked_sub(1) else { break };
-            let neighbours = front.iter().flat_map(|&node| deployment.world.links.receivers(node)).copied();
-            (front, remaining) = (neighbours.filter(|&next| self.hops(stage, next) == Some(fewer)).collect(), fewer);
-            front.order();
-            front.dedup();
+        let (mut on_a_way, mut open) = (FixedBitSet::with_capacity(world.nodes().len()), vec![(node, remaining)]);
+        while let Some((node, remaining)) = open.pop() {
+            let Some(fewer) = remaining.checked_sub(1) else { continue };
+            let downhill = world.links.receivers(node).iter().filter(|&&next| self.hops(stage, next) == Some(fewer));
+            open.extend(downhill.filter(|&&next| !on_a_way.put(next as usize)).map(|&next| (next, fewer)));
         }
-        Some(first)
+        let ends_a_way = |host: Node| self.onward(&stages[stage], host) == self.hops(stage, host);
+        hosts[stage].iter().position(|&host| on_a_way[host as usize] && ends_a_way(host))
     }
 }

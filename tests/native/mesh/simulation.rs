@@ -26,6 +26,18 @@ fn tuples_fail_over_until_no_replica_can_be_reached() {
 }
 
 #[test]
+fn under_aodv_a_tie_goes_to_the_replica_at_hand_or_listed_first() {
+    let line = ["network.grid.rows=1", "operator.display.nodes=[4]", "routing.protocol=aodv", "aodv.hello=none"];
+    let line = changed(&changed(&calm(), &line), &["operator.A.size=256 B", "operator.C.nodes=[4]", "warmup=10 s"]);
+    // A hop takes half the time after A, so the latency tells which replica was used. With B at 2, A at 3 is a detour.
+    for (a, b, hops) in [("3, 1", 4, 3.5), ("1, 3", 4, 2.5), ("3, 0", 4, 2.0), ("3, 1, 2", 2, 2.5), ("3, 2, 1", 2, 3.0)]
+    {
+        let result = point(&line, &[&format!("operator.A.nodes=[{a}]"), &format!("operator.B.nodes=[{b}]")]);
+        assert_near(mean(&result, "latency"), hops * HOP, 1e-12);
+    }
+}
+
+#[test]
 fn each_cause_of_a_drop_is_told_apart() {
     let line = changed(
         &calm(),
