@@ -93,10 +93,8 @@ impl<T: Copy> Router<T> {
     fn break_link(&mut self, neighbour: Node, turn: &mut Turn<impl Outbox<T>>) {
         let mut report = Report::default();
         self.table.end_through(neighbour, turn.now, |route| report.end(route, 0, turn.now));
-        if !report.lost.is_empty() {
-            report.lost.order();
-            self.send_error(report, turn);
-        }
+        report.lost.order();
+        self.send_error(report, turn);
     }
 
     /// Section 6.11, case (ii). The datagram's sender evidently uses the route, so it counts as a precursor.
