@@ -61,14 +61,22 @@ fn short_saturated_chains_carry_what_they_do_in_ns_3_at_every_rate() {
     }
 }
 
-/// ns-3's relays mostly send with no backoff, and it carries 98.8 tuples a second over six hops.
+#[test]
+fn saturated_chains_carry_what_they_do_in_ns_3_under_its_aodv() {
+    for (hops, ns_3, tolerance) in [(1, 328.0, 0.03), (2, 163.2, 0.1), (3, 102.8, 0.1), (4, 83.0, 0.1), (6, 79.5, 0.1)]
+    {
+        let result = point(&line(hops, 400), &[]);
+        assert_near(mean(&result, "throughput") / ns_3, 1.0, tolerance);
+        // Two hops collide only by picking the same slot. More have hidden terminals.
+        let share = mean(&result, "collisions") / mean(&result, "frames_data");
+        assert!(if hops <= 2 { (share > 0.0) == (hops == 2) && share < 0.04 } else { share > 0.1 }, "{hops}: {share}");
+    }
+}
+
+/// With static routes ns-3's relays mostly send with no backoff, and it carries 98.8 tuples a second over six hops.
 #[test]
 fn hidden_terminals_cost_a_long_chain_more_than_in_ns_3() {
-    let results = [1, 2, 3, 6].map(|hops| point(&line(hops, 400), &[]));
-    let [one, two, three, six] = results.each_ref().map(|it| mean(it, "collisions") / mean(it, "frames_data"));
-    // Two hops collide only by picking the same slot. More have hidden terminals.
-    assert!(one == 0.0 && two > 0.0 && two < 0.04 && three > 0.1 && six > 0.1, "{one}, {two}, {three}, {six}");
-    assert_near(mean(&results[3], "throughput") / 98.8, 0.75, 0.03);
+    assert_near(mean(&point(&line(6, 400), &[]), "throughput") / 98.8, 0.75, 0.03);
 }
 
 #[test]
