@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::timing::{is_wanted, median, parse};
 
-/// The nodes along a side of the square, and the runs that make about as many frames at each size.
+/// The nodes along a side of the square, and the runs that simulate about 2,500 nodes in all at each size.
 const SIZES: [(u32, u32); 3] = [(5, 100), (15, 11), (50, 1)];
 /// Ratios need more repeats than times do.
 const REPEATS: usize = 9;
